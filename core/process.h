@@ -1,0 +1,13 @@
+/* What every public function does first: refuse a forked child, and read the settings. */
+#ifndef FERRY_CORE_PROCESS_H
+#define FERRY_CORE_PROCESS_H
+
+#include <ferry.h>
+
+ferry_status process_enter(void);
+
+/* True in a child of a process that had used Ferry. Its locks and threads are gone, so functions
+ * that return nothing do nothing there. */
+bool process_is_forked(void);
+
+#endif

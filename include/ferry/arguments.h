@@ -1,0 +1,232 @@
+/* The machinery behind FERRY_ARRAY and FERRY_LAUNCH, for C11 and C++17. Include <ferry.h>. */
+#ifndef FERRY_ARGUMENTS_H
+#define FERRY_ARGUMENTS_H
+
+#include <ferry.h>
+
+/* A count that is negative or overflows becomes SIZE_MAX bytes, which every use refuses. */
+static inline ferry_span ferry_typed_span_(int kind, const void *base, size_t first, size_t count,
+                                           size_t element_bytes, int type)
+{
+    const size_t most = SIZE_MAX / element_bytes;
+    ferry_span span;
+    span.base = base;
+    span.offset = first > most ? SIZE_MAX : first * element_bytes;
+    span.bytes = count > most ? SIZE_MAX : count * element_bytes;
+    span.element_bytes = (uint32_t)element_bytes;
+    span.type = (uint16_t)type;
+    span.kind = (uint16_t)kind;
+    return span;
+}
+
+static inline const void *ferry_buffer_base_(const ferry_buffer *buffer)
+{
+    return buffer;
+}
+
+static inline ferry_arg ferry_arg_make_(ferry_arg_kind kind, const void *base, size_t bytes,
+                                        int type)
+{
+    ferry_arg arg = {{base, 0, bytes, 0, (uint16_t)type, FERRY_SPAN_HOST_}, {0}, kind};
+    return arg;
+}
+
+/* These take the same two arguments, so that _Generic can choose among them. */
+static inline ferry_arg ferry_arg_signed_(int64_t value, int type)
+{
+    ferry_arg arg = ferry_arg_make_(FERRY_ARG_SIGNED, NULL, 0, type);
+    arg.number.as_signed = value;
+    return arg;
+}
+
+static inline ferry_arg ferry_arg_unsigned_(uint64_t value, int type)
+{
+    ferry_arg arg = ferry_arg_make_(FERRY_ARG_UNSIGNED, NULL, 0, type);
+    arg.number.as_unsigned = value;
+    return arg;
+}
+
+static inline ferry_arg ferry_arg_real_(double value, int type)
+{
+    ferry_arg arg = ferry_arg_make_(FERRY_ARG_REAL, NULL, 0, type);
+    arg.number.as_real = value;
+    return arg;
+}
+
+static inline ferry_arg ferry_arg_span_(ferry_span value, int type)
+{
+    ferry_arg arg = ferry_arg_make_(FERRY_ARG_SPAN, NULL, 0, type);
+    arg.span = value;
+    return arg;
+}
+
+static inline ferry_arg ferry_arg_float_(float value, int type)
+{
+    return ferry_arg_real_((double)value, type);
+}
+
+static inline ferry_arg ferry_arg_pointer_(const void *pointer, int type)
+{
+    return ferry_arg_make_(FERRY_ARG_POINTER, pointer, 0, type);
+}
+
+static inline ferry_arg ferry_arg_same_(ferry_arg arg, int type)
+{
+    (void)type;
+    return arg;
+}
+
+/* clang-format off */
+#define FERRY_TYPES_(X) \
+    X(char, CHAR_MIN < 0 ? FERRY_TYPE_INT8 : FERRY_TYPE_UINT8) \
+    X(signed char, FERRY_TYPE_INT8) \
+    X(unsigned char, FERRY_TYPE_UINT8) \
+    X(short, FERRY_TYPE_INT16) \
+    X(unsigned short, FERRY_TYPE_UINT16) \
+    X(int, FERRY_TYPE_INT32) \
+    X(unsigned, FERRY_TYPE_UINT32) \
+    X(long, sizeof(long) == 8 ? FERRY_TYPE_INT64 : FERRY_TYPE_INT32) \
+    X(unsigned long, sizeof(long) == 8 ? FERRY_TYPE_UINT64 : FERRY_TYPE_UINT32) \
+    X(long long, FERRY_TYPE_INT64) \
+    X(unsigned long long, FERRY_TYPE_UINT64) \
+    X(float, FERRY_TYPE_FLOAT) \
+    X(double, FERRY_TYPE_DOUBLE) \
+    X(bool, FERRY_TYPE_BOOL) \
+    X(void, FERRY_TYPE_NONE)
+/* clang-format on */
+
+#ifdef __cplusplus
+extern "C++" {
+#include <type_traits>
+
+template <typename T> struct ferry_type_of_ {
+    static constexpr int value = FERRY_TYPE_STRUCT;
+};
+template <typename T> struct ferry_type_of_<const T> {
+    static constexpr int value = ferry_type_of_<T>::value | FERRY_CONST_;
+};
+#define FERRY_TYPE_CASE_(type, code)                                                               \
+    template <> struct ferry_type_of_<type> {                                                      \
+        static constexpr int value = (code);                                                       \
+    };
+FERRY_TYPES_(FERRY_TYPE_CASE_)
+
+template <typename T> inline ferry_arg ferry_arg_of_(const T &value)
+{
+    if constexpr (std::is_same_v<T, ferry_arg>) {
+        return value;
+    } else if constexpr (std::is_same_v<T, ferry_span>) {
+        return ferry_arg_span_(value, 0);
+    } else if constexpr (std::is_pointer_v<T>) {
+        return ferry_arg_pointer_(value, ferry_type_of_<std::remove_pointer_t<T>>::value);
+    } else if constexpr (std::is_floating_point_v<T>) {
+        return ferry_arg_real_(static_cast<double>(value), 0);
+    } else if constexpr (std::is_unsigned_v<T>) {
+        return ferry_arg_unsigned_(value, 0);
+    } else {
+        static_assert(std::is_integral_v<T> || std::is_enum_v<T>,
+                      "pass a struct in FERRY_VALUE, and a container in FERRY_ARRAY");
+        return ferry_arg_signed_(static_cast<int64_t>(value), 0);
+    }
+}
+
+template <typename T> inline ferry_arg ferry_arg_decayed_(T value)
+{
+    return ferry_arg_of_(value);
+}
+
+template <typename T> inline ferry_arg ferry_value_of_(const T &value)
+{
+    static_assert(std::is_trivially_copyable_v<T>, "FERRY_VALUE copies bytes");
+    return ferry_arg_make_(FERRY_ARG_VALUE, &value, sizeof value, FERRY_TYPE_STRUCT);
+}
+
+template <typename... T>
+inline ferry_status ferry_launch_with_(ferry_queue *queue, ferry_kernel *kernel, ferry_range range,
+                                       T... values)
+{
+    const ferry_arg args[] = {ferry_arg_of_(values)..., ferry_arg{}};
+    return ferry_launch(queue, kernel, range, args, sizeof...(values));
+}
+}
+
+#define FERRY_TYPE_OF_(pointer)                                                                    \
+    (ferry_type_of_<std::remove_reference_t<decltype(*(pointer))>>::value)
+#define FERRY_ARG_(argument) ferry_arg_decayed_(argument)
+#define FERRY_VALUE_(...) ferry_value_of_(__VA_ARGS__)
+#define FERRY_LAUNCH_(...) ferry_launch_with_(__VA_ARGS__)
+
+#else
+
+/* clang-format off */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type name cannot stand in parentheses */
+#define FERRY_TYPE_CASE_(type, code) type *: (code), const type *: (code) | FERRY_CONST_,
+#define FERRY_TYPE_OF_(pointer) \
+    _Generic((pointer), FERRY_TYPES_(FERRY_TYPE_CASE_) default: FERRY_TYPE_STRUCT)
+
+#define FERRY_ARG_(argument) \
+    _Generic((argument), \
+        char: ferry_arg_signed_, signed char: ferry_arg_signed_, short: ferry_arg_signed_, \
+        int: ferry_arg_signed_, long: ferry_arg_signed_, long long: ferry_arg_signed_, \
+        bool: ferry_arg_unsigned_, unsigned char: ferry_arg_unsigned_, \
+        unsigned short: ferry_arg_unsigned_, unsigned: ferry_arg_unsigned_, \
+        unsigned long: ferry_arg_unsigned_, unsigned long long: ferry_arg_unsigned_, \
+        float: ferry_arg_float_, double: ferry_arg_real_, long double: ferry_arg_real_, \
+        ferry_span: ferry_arg_span_, ferry_arg: ferry_arg_same_, \
+        default: ferry_arg_pointer_)((argument), FERRY_TYPE_OF_(argument))
+
+#define FERRY_VALUE_(...) \
+    ferry_arg_make_(FERRY_ARG_VALUE, &(__VA_ARGS__), sizeof(__VA_ARGS__), FERRY_TYPE_STRUCT)
+
+/* The range travels with the arguments, since C11 has no empty variadic list. */
+#define FERRY_LAUNCH_(queue, kernel, ...) \
+    FERRY_LAUNCH_COUNTED_(queue, kernel, FERRY_COUNT_(__VA_ARGS__), __VA_ARGS__, ~)
+#define FERRY_LAUNCH_COUNTED_(...) FERRY_LAUNCH_LIST_(__VA_ARGS__)
+#define FERRY_LAUNCH_LIST_(queue, kernel, count, range, ...) \
+    ferry_launch((queue), (kernel), (range), \
+                 (const ferry_arg[]){FERRY_ARGS_##count##_(__VA_ARGS__) \
+                                     ferry_arg_signed_(0, 0)}, (count))
+
+#define FERRY_COUNT_(...) \
+    FERRY_PICK_(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, \
+                15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, ~)
+#define FERRY_PICK_(range, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, \
+                    a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, a31, a32, \
+                    count, ...) count
+#define FERRY_ARGS_0_(...)
+#define FERRY_ARGS_1_(a, ...) FERRY_ARG_(a), FERRY_ARGS_0_(__VA_ARGS__)
+#define FERRY_ARGS_2_(a, ...) FERRY_ARG_(a), FERRY_ARGS_1_(__VA_ARGS__)
+#define FERRY_ARGS_3_(a, ...) FERRY_ARG_(a), FERRY_ARGS_2_(__VA_ARGS__)
+#define FERRY_ARGS_4_(a, ...) FERRY_ARG_(a), FERRY_ARGS_3_(__VA_ARGS__)
+#define FERRY_ARGS_5_(a, ...) FERRY_ARG_(a), FERRY_ARGS_4_(__VA_ARGS__)
+#define FERRY_ARGS_6_(a, ...) FERRY_ARG_(a), FERRY_ARGS_5_(__VA_ARGS__)
+#define FERRY_ARGS_7_(a, ...) FERRY_ARG_(a), FERRY_ARGS_6_(__VA_ARGS__)
+#define FERRY_ARGS_8_(a, ...) FERRY_ARG_(a), FERRY_ARGS_7_(__VA_ARGS__)
+#define FERRY_ARGS_9_(a, ...) FERRY_ARG_(a), FERRY_ARGS_8_(__VA_ARGS__)
+#define FERRY_ARGS_10_(a, ...) FERRY_ARG_(a), FERRY_ARGS_9_(__VA_ARGS__)
+#define FERRY_ARGS_11_(a, ...) FERRY_ARG_(a), FERRY_ARGS_10_(__VA_ARGS__)
+#define FERRY_ARGS_12_(a, ...) FERRY_ARG_(a), FERRY_ARGS_11_(__VA_ARGS__)
+#define FERRY_ARGS_13_(a, ...) FERRY_ARG_(a), FERRY_ARGS_12_(__VA_ARGS__)
+#define FERRY_ARGS_14_(a, ...) FERRY_ARG_(a), FERRY_ARGS_13_(__VA_ARGS__)
+#define FERRY_ARGS_15_(a, ...) FERRY_ARG_(a), FERRY_ARGS_14_(__VA_ARGS__)
+#define FERRY_ARGS_16_(a, ...) FERRY_ARG_(a), FERRY_ARGS_15_(__VA_ARGS__)
+#define FERRY_ARGS_17_(a, ...) FERRY_ARG_(a), FERRY_ARGS_16_(__VA_ARGS__)
+#define FERRY_ARGS_18_(a, ...) FERRY_ARG_(a), FERRY_ARGS_17_(__VA_ARGS__)
+#define FERRY_ARGS_19_(a, ...) FERRY_ARG_(a), FERRY_ARGS_18_(__VA_ARGS__)
+#define FERRY_ARGS_20_(a, ...) FERRY_ARG_(a), FERRY_ARGS_19_(__VA_ARGS__)
+#define FERRY_ARGS_21_(a, ...) FERRY_ARG_(a), FERRY_ARGS_20_(__VA_ARGS__)
+#define FERRY_ARGS_22_(a, ...) FERRY_ARG_(a), FERRY_ARGS_21_(__VA_ARGS__)
+#define FERRY_ARGS_23_(a, ...) FERRY_ARG_(a), FERRY_ARGS_22_(__VA_ARGS__)
+#define FERRY_ARGS_24_(a, ...) FERRY_ARG_(a), FERRY_ARGS_23_(__VA_ARGS__)
+#define FERRY_ARGS_25_(a, ...) FERRY_ARG_(a), FERRY_ARGS_24_(__VA_ARGS__)
+#define FERRY_ARGS_26_(a, ...) FERRY_ARG_(a), FERRY_ARGS_25_(__VA_ARGS__)
+#define FERRY_ARGS_27_(a, ...) FERRY_ARG_(a), FERRY_ARGS_26_(__VA_ARGS__)
+#define FERRY_ARGS_28_(a, ...) FERRY_ARG_(a), FERRY_ARGS_27_(__VA_ARGS__)
+#define FERRY_ARGS_29_(a, ...) FERRY_ARG_(a), FERRY_ARGS_28_(__VA_ARGS__)
+#define FERRY_ARGS_30_(a, ...) FERRY_ARG_(a), FERRY_ARGS_29_(__VA_ARGS__)
+#define FERRY_ARGS_31_(a, ...) FERRY_ARG_(a), FERRY_ARGS_30_(__VA_ARGS__)
+#define FERRY_ARGS_32_(a, ...) FERRY_ARG_(a), FERRY_ARGS_31_(__VA_ARGS__)
+/* clang-format on */
+
+#endif
+#endif

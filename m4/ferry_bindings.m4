@@ -1,0 +1,2 @@
+# Other languages and build systems.
+AC_DEFUN([FERRY_BINDINGS], [])
