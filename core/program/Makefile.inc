@@ -1,0 +1,18 @@
+ferryinclude_HEADERS += include/ferry/kernel.h
+ferrykerneldir = $(ferryincludedir)/kernel
+ferrykernel_HEADERS = include/ferry/kernel/image.h
+
+libferry_internal_la_SOURCES += backends/cpu/image.h
+
+# A header as the initialiser of a string, so that the library carries its preludes:
+#     static const char text[] = {
+#     #include "include/ferry/kernel.h.inc"
+#     };
+# It is a list of characters, since C promises string literals of only 4,095.
+%.h.inc: %.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -to1 $< >$@.bytes && \
+	{ sed "s/ \([0-7]*\)/'\\\\\1',/g" $@.bytes && echo 0; } >$@.new && rm $@.bytes && mv $@.new $@
+
+PRELUDE_TEXTS = include/ferry/kernel.h.inc include/ferry/kernel/image.h.inc
+BUILT_SOURCES += $(PRELUDE_TEXTS)
+CLEANFILES += $(PRELUDE_TEXTS)

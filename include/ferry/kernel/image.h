@@ -1,0 +1,37 @@
+/* What compiled CPU kernels and the library know of each other. Not for programs. */
+#ifndef FERRY_KERNEL_IMAGE_H
+#define FERRY_KERNEL_IMAGE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Raised when anything here or in the signature table changes, since images outlive libraries. */
+enum { FERRY_IMAGE_VERSION_ = 1 };
+
+/* One launch, constant while it runs. */
+struct ferry_call_ {
+    /* By parameter: a value's bytes, an array's first element, or a reduction's target. */
+    void *const *arguments;
+    int64_t begin[3]; /* entries past the kernel's dimensions are 0 and 1 */
+    int64_t end[3];
+    int disjoint; /* no array that is written overlaps another argument */
+};
+
+struct ferry_code_ {
+    const struct ferry_code_ *next;
+    const void *signature;
+    void (*run)(const struct ferry_call_ *call, int64_t first, int64_t last, void *partial,
+                void *scratch);
+    void (*finish)(const struct ferry_call_ *call, const void *partials, size_t stride,
+                   size_t count);
+    size_t partial_bytes;
+    size_t scratch_bytes;
+};
+
+/* Each kernel of a file adds itself from a constructor. */
+struct ferry_image {
+    int version;
+    const struct ferry_code_ *kernels;
+};
+
+#endif
