@@ -1,0 +1,10 @@
+noinst_PROGRAMS += tools/embed
+tools_embed_SOURCES = tools/embed_main.c tools/embed.c tools/command.c tools/command.h \
+	core/program/flatten.c core/program/lines.c core/program/text.c \
+	core/error.c core/heap.c core/heap_helpers.c
+tools_embed_CFLAGS = $(AM_CFLAGS)
+
+# path/name.fk.h defines `static const char name_source[]`. Includes are looked for beside the file
+# and from the top of the tree; list them as prerequisites of the header.
+%.fk.h: %.fk tools/embed$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && tools/embed$(EXEEXT) -I $(srcdir) -o $@ $<

@@ -2,7 +2,11 @@ ferryinclude_HEADERS += include/ferry/kernel.h
 ferrykerneldir = $(ferryincludedir)/kernel
 ferrykernel_HEADERS = include/ferry/kernel/image.h
 
-libferry_internal_la_SOURCES += backends/cpu/image.h
+libferry_internal_la_SOURCES += \
+	backends/cpu/image.h \
+	core/program/flatten.c core/program/flatten.h \
+	core/program/lines.c core/program/lines.h \
+	core/program/text.c core/program/text.h
 
 # A header as the initialiser of a string, so that the library carries its preludes:
 #     static const char text[] = {

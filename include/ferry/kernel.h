@@ -3,7 +3,8 @@
  * This text is valid as C11, CUDA C++ and OpenCL C 1.2. A backend compiles, in this order: a
  * definition of FERRY_PRELUDE_, this file, its own dialect, and the program. Without that
  * definition the file brings in the CPU's dialect, for a kernel file compiled ahead of time. Names
- * that end in an underscore are not for programs.
+ * that end in an underscore are not for programs. Macros expand among the program's own defines, so
+ * every name that they leave behind is of that kind.
  *
  * A dialect defines, for this file:
  *   FERRY_DEFINE_(is_team, text, id, items...)
@@ -71,7 +72,7 @@
     , FERRY_GLOBAL qualifier type *__restrict name FERRY_UNUSED_
 #define FERRY_BODY_SHARED_(type, name, count) , FERRY_SHARED type *name FERRY_UNUSED_
 #define FERRY_BODY_REDUCE_(operation, type, name) , type *name FERRY_UNUSED_
-#define FERRY_UNUSED_ __attribute__((unused))
+#define FERRY_UNUSED_ __attribute__((__unused__))
 
 /* A parameter for the body function whose type carries lanes(N), since nothing else can bring a
  * constant expression into a C function. Pass 0. FERRY_CHOSEN_LANES_ then gives N, or 0. */
@@ -95,9 +96,9 @@ struct ferry_parameter_ {
 
 #define FERRY_SIGNATURE_(variable, is_team, text, ...) \
     struct variable##_type { \
-        char name[64]; \
-        unsigned team, dimensions, lanes, count; \
-        struct ferry_parameter_ parameters[FERRY_PARAMETERS_(__VA_ARGS__) + 1]; \
+        char name_[64]; \
+        unsigned team_, dimensions_, lanes_, count_; \
+        struct ferry_parameter_ parameters_[FERRY_PARAMETERS_(__VA_ARGS__) + 1]; \
     } variable = { \
         text, is_team, FERRY_DIMENSIONS_(__VA_ARGS__), FERRY_LANES_(__VA_ARGS__), \
         FERRY_PARAMETERS_(__VA_ARGS__), \

@@ -1,0 +1,29 @@
+/* Growing strings, and whole files. */
+#ifndef FERRY_CORE_PROGRAM_TEXT_H
+#define FERRY_CORE_PROGRAM_TEXT_H
+
+#include <ferry.h>
+
+/* Starts as zeros, and the owner frees `bytes`. They end in a NUL once anything was appended. */
+struct text {
+    char *bytes;
+    size_t length;
+    size_t capacity;
+};
+
+ferry_status text_append(struct text *text, const void *bytes, size_t length);
+
+__attribute__((format(printf, 2, 3))) ferry_status text_print(struct text *text, const char *format,
+                                                              ...);
+
+/* Appends a C string literal that holds the bytes. */
+ferry_status text_quote(struct text *text, const char *bytes, size_t length);
+
+/* Appends the rest of a file, and stops once the text is longer than `limit`. `name` is for the
+ * message. */
+ferry_status text_read(struct text *text, int file, const char *name, size_t limit);
+
+/* False, with errno set, unless every byte was written. */
+bool file_write(int file, const void *bytes, size_t length);
+
+#endif
