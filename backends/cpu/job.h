@@ -1,0 +1,75 @@
+/* One command's indices, cut into chunks that many threads can run. */
+#ifndef FERRY_BACKENDS_CPU_JOB_H
+#define FERRY_BACKENDS_CPU_JOB_H
+
+#include <semaphore.h>
+
+#include "backends/cpu/device.h"
+
+/* The most chunks that a job has for each worker. */
+enum { CPU_RUN_CHUNKS = 64 };
+
+/* Nanoseconds of work that one core finishes before help would pay. */
+enum { CPU_SHARING_TIME = 6000 };
+
+/* A thread that runs a stream's work. */
+struct cpu_runner {
+    enum { CPU_WORKER, CPU_WAITER, CPU_SPARE } role;
+    struct cpu_worker *seat; /* the worker that it is, or is the guest of; or NULL */
+    uint64_t limit;          /* the last position of the stream that it may run */
+};
+
+struct cpu_task {
+    /* Runs the indices from `first` to before `end`. They are one chunk if `chunks` was set. */
+    void (*run)(const void *context, uint64_t first, uint64_t end, int chunk);
+    const void *context;
+    uint64_t count;
+    int chunks;   /* at most `count`; 0 lets the job choose, and run several in one call */
+    bool is_deep; /* as CPU_COMMAND_DEEP_WORK */
+};
+
+/* A worker's run of neighbouring chunks. It is the same from job to job, so its data is in cache.
+ */
+struct cpu_run {
+    /* The job's serial, and how many chunks were taken from each end. */
+    alignas(CACHE_LINE) _Atomic uint64_t taken;
+};
+
+/* Each stream has one, for ever, so a thread may look at a job that has ended. */
+struct cpu_job {
+    backend_device *device;
+    const _Atomic uint64_t *completed; /* the stream's, so the job's position less 1 */
+    struct cpu_run *runs;              /* one for each worker of the device */
+    sem_t finished;
+
+    /* The driver writes these while no chunk is unfinished and no visitor is inside. */
+    alignas(CACHE_LINE) struct cpu_task task;
+    _Atomic uint64_t serial;
+    int chunks;
+    atomic_bool is_long;
+
+    /* Unfinished chunks, visitors, and whether the driver sleeps until both are 0. */
+    alignas(CACHE_LINE) _Atomic uint64_t state;
+};
+
+/* A thread's note of the job that it last left. Zero at first. */
+struct cpu_visit {
+    const struct cpu_job *job;
+    uint64_t serial;
+    int64_t return_at;
+};
+
+/* Runs the stream's next command to its end, with help if that pays. `time` is how many nanoseconds
+ * one core is expected to take, or negative if unknown; a better guess comes back. */
+double cpu_job_run(struct cpu_job *job, const struct cpu_task *task, double time,
+                   const struct cpu_runner *runner);
+
+/* Whether a job on offer is new to a thread, or has been left to its other visitors long enough. */
+bool cpu_job_is_due(const struct cpu_job *job, const struct cpu_visit *last);
+
+int cpu_job_visitors(const struct cpu_job *job);
+
+/* Helps with a job that was seen on offer. False if there was nothing to do. */
+bool cpu_job_visit(struct cpu_job *job, const struct cpu_runner *runner, struct cpu_visit *last);
+
+#endif

@@ -1,0 +1,142 @@
+/* Kernel launches as commands: their arguments, their chunks and their reductions. */
+#include "backends/cpu/launch.h"
+
+#include <string.h>
+
+#include "backends/cpu/image.h"
+#include "backends/cpu/memory.h"
+#include "backends/cpu/stream.h"
+#include "core/error.h"
+
+/* The most that shared arrays take from the stack of a program's own thread. */
+enum { SHALLOW_SCRATCH_BYTES = 64 * 1024 };
+
+/* The bytes of the values follow the arguments. */
+struct launch {
+    struct cpu_command command;
+    const backend_kernel *kernel;
+    char *partials;
+    uint64_t count;
+    int chunks; /* fixed if the kernel reduces, else 0 */
+    struct ferry_call_ call;
+    void *arguments[];
+};
+
+static size_t launch_bytes(const struct signature *signature)
+{
+    size_t bytes = sizeof(struct launch) + signature->count * sizeof(void *);
+    for (uint32_t i = 0; i < signature->count; i++) {
+        const struct parameter *parameter = &signature->parameters[i];
+        if (parameter->role == ROLE_VALUE)
+            bytes += (size_t)parameter->bytes + parameter->alignment - 1;
+    }
+    return bytes;
+}
+
+ferry_status cpu_launchable_create(backend_module *module, const struct signature *signature,
+                                   backend_kernel **kernel)
+{
+    if (launch_bytes(signature) > CPU_COMMAND_BYTES)
+        return fail(FERRY_ERROR_LIMIT,
+                    "%s: its arguments take %zu bytes, but the CPU device's limit is %d: pass "
+                    "large structs in an array",
+                    signature->name, launch_bytes(signature), CPU_COMMAND_BYTES);
+    return cpu_kernel_create(module, signature, kernel);
+}
+
+static void run_chunk(const void *context, uint64_t first, uint64_t end, int chunk)
+{
+    const struct launch *launch = context;
+    const backend_kernel *kernel = launch->kernel;
+    void *scratch = __builtin_alloca_with_align(kernel->scratch_bytes + 1,
+                                                (size_t)CPU_SCRATCH_ALIGNMENT * CHAR_BIT);
+    kernel->run(&launch->call, (int64_t)first, (int64_t)end,
+                launch->partials + (size_t)chunk * kernel->partial_bytes, scratch);
+}
+
+/* The entries are in order of use, so that a stream remembers its latest kernels. */
+static struct cpu_cost *find_cost(backend_stream *stream, const backend_kernel *kernel)
+{
+    struct cpu_cost *costs = stream->costs;
+    int found = 0;
+    while (found < CPU_COSTS - 1 && costs[found].kernel != kernel)
+        found++;
+    const double time = costs[found].kernel == kernel ? costs[found].time : -1;
+    for (; found > 0; found--)
+        costs[found] = costs[found - 1];
+    costs[0] = (struct cpu_cost){kernel, time};
+    return costs;
+}
+
+static void run_launch(backend_stream *stream, const struct cpu_command *command,
+                       const struct cpu_runner *runner)
+{
+    const struct launch *launch = (const struct launch *)command;
+    const backend_kernel *kernel = launch->kernel;
+    if (launch->count == 1) {
+        run_chunk(launch, 0, 1, 0);
+    } else {
+        const struct cpu_task task = {run_chunk, launch, launch->count, launch->chunks,
+                                      command->kind == CPU_COMMAND_DEEP_WORK};
+        const double count = (double)launch->count;
+        struct cpu_cost *cost = find_cost(stream, kernel);
+        cost->time = cpu_job_run(&stream->job, &task, cost->time * count, runner) / count;
+    }
+    if (kernel->partial_bytes > 0)
+        kernel->finish(&launch->call, launch->partials, kernel->partial_bytes,
+                       (size_t)launch->chunks);
+}
+
+/* A reduction's rounding depends on its chunks, so they follow from the launch and the device and
+ * never from a time. Each worker gets a few for balance, and more only while they stay long. */
+static int count_reduction_chunks(const struct backend_launch *launch, uint64_t count, int width)
+{
+    const uint64_t share = count / (uint64_t)width;
+    const uint64_t room = CPU_PARTIALS_BYTES / launch->kernel->partial_bytes;
+    uint64_t each = launch->signature->is_team ? share : share / 16;
+    if (each > 4) {
+        const uint64_t long_ones = share / (launch->signature->is_team ? 4 : 4096);
+        each = long_ones > 4 ? long_ones : 4;
+    }
+    if (each == 0)
+        return share > 0 ? width : (int)count;
+    return width * (int)(each < room ? each : room);
+}
+
+ferry_status cpu_launch(backend_stream *stream, const struct backend_launch *launch)
+{
+    const struct signature *signature = launch->signature;
+    struct launch *queued = cpu_stream_reserve(stream, launch_bytes(signature));
+    queued->command.run = run_launch;
+    queued->command.is_awaited = launch->awaited;
+    if (launch->kernel->scratch_bytes > SHALLOW_SCRATCH_BYTES)
+        queued->command.kind = CPU_COMMAND_DEEP_WORK;
+    queued->kernel = launch->kernel;
+    queued->partials = stream->partials;
+    queued->call.arguments = queued->arguments;
+    queued->call.disjoint = launch->disjoint;
+    queued->count = 1;
+    for (int i = 0; i < 3; i++) {
+        queued->call.begin[i] = launch->begin[i];
+        queued->call.end[i] = launch->end[i];
+        queued->count *= (uint64_t)launch->end[i] - (uint64_t)launch->begin[i];
+    }
+    queued->chunks = launch->kernel->partial_bytes > 0
+                         ? count_reduction_chunks(launch, queued->count, stream->device->width)
+                         : 0;
+
+    char *values = (char *)&queued->arguments[signature->count];
+    for (uint32_t i = 0; i < signature->count; i++) {
+        const struct parameter *parameter = &signature->parameters[i];
+        if (parameter->role == ROLE_VALUE) {
+            values += -(uintptr_t)values & (parameter->alignment - 1);
+            queued->arguments[i] = memcpy(values, launch->arguments[i].value, parameter->bytes);
+            values += parameter->bytes;
+        } else {
+            queued->arguments[i] =
+                parameter->role == ROLE_SHARED ? NULL : cpu_pointer(launch->arguments[i].place);
+        }
+    }
+    cpu_stream_commit(stream);
+    return FERRY_OK;
+}

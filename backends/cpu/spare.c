@@ -1,0 +1,110 @@
+/* The lines of streams that need a driver, and the spare threads that keep them moving.
+ *
+ * A spare thread has its device's whole mask for life. That suits a native call: the threads that a
+ * library starts from it inherit the mask, and an OpenMP runtime keeps them for that one device.
+ * It also takes any stream whose line has stood still, since every worker may be in a long kernel.
+ * One spare thread is always left idle to watch.
+ */
+#include "backends/cpu/device.h"
+#include "backends/cpu/stream.h"
+#include "core/clock.h"
+#include "core/error.h"
+#include "core/thread.h"
+
+/* Nanoseconds for which a line stands still before the cores are shared with one more thread. */
+enum { STALL_TIME = 4000000 };
+
+void cpu_line_join(struct cpu_line *line, backend_stream *stream)
+{
+    stream->next = NULL;
+    if (line->first == NULL) {
+        line->first = stream;
+        line->moved_at = clock_now();
+    } else {
+        line->last->next = stream;
+    }
+    line->last = stream;
+    stream->line = line;
+    line->length++;
+}
+
+backend_stream *cpu_line_take(struct cpu_line *line, backend_stream *stream)
+{
+    if (stream == NULL)
+        stream = line->first;
+    if (stream == NULL || stream->line != line)
+        return NULL;
+    backend_stream *before = NULL;
+    backend_stream **link = &line->first;
+    for (; *link != stream; link = &before->next)
+        before = *link;
+    *link = stream->next;
+    if (line->last == stream)
+        line->last = before;
+    if (before == NULL && line->first != NULL)
+        line->moved_at = clock_now();
+    stream->line = NULL;
+    line->length--;
+    return stream;
+}
+
+static int64_t stalls_at(const struct cpu_line *line)
+{
+    return line->first != NULL ? line->moved_at + STALL_TIME : INT64_MAX;
+}
+
+/* Under the lock, which it gives up while it sleeps. */
+static backend_stream *await_stream(backend_device *device)
+{
+    for (;;) {
+        const int64_t now = clock_now();
+        const int64_t calls_due = stalls_at(&device->calls);
+        const int64_t ready_due = stalls_at(&device->ready);
+        if (ready_due <= now)
+            return cpu_line_take(&device->ready, NULL);
+        if (calls_due <= now || (calls_due != INT64_MAX && device->busy_spares < device->width))
+            return cpu_line_take(&device->calls, NULL);
+        const int64_t due = calls_due < ready_due ? calls_due : ready_due;
+        if (due == INT64_MAX) {
+            pthread_cond_wait(&device->spare_wanted, &device->lock);
+        } else {
+            const struct timespec until = {due / 1000000000, due % 1000000000};
+            pthread_cond_timedwait(&device->spare_wanted, &device->lock, &until);
+        }
+    }
+}
+
+static void *run_spare(void *context)
+{
+    const struct cpu_runner runner = {.role = CPU_SPARE, .limit = UINT64_MAX};
+    backend_device *device = context;
+    pthread_mutex_lock(&device->lock);
+    /* Enough stay for a native call on every core, and one to watch. */
+    while (device->idle_spares <= device->width + 1) {
+        backend_stream *stream = await_stream(device);
+        device->idle_spares--;
+        device->busy_spares++;
+        /* If the system has no thread left, the lines wait for this one or for a worker. */
+        (void)cpu_spare_provide(device);
+        if (device->ready.first != NULL || device->calls.first != NULL)
+            pthread_cond_signal(&device->spare_wanted);
+        pthread_mutex_unlock(&device->lock);
+        cpu_stream_drive(stream, &runner);
+        pthread_mutex_lock(&device->lock);
+        device->busy_spares--;
+        device->idle_spares++;
+    }
+    device->idle_spares--;
+    pthread_cond_signal(&device->spare_wanted);
+    pthread_mutex_unlock(&device->lock);
+    return NULL;
+}
+
+ferry_status cpu_spare_provide(backend_device *device)
+{
+    if (device->idle_spares == 0) {
+        TRY(thread_start("ferry-spare", &device->cpus, run_spare, device));
+        device->idle_spares++;
+    }
+    return FERRY_OK;
+}
