@@ -1,0 +1,139 @@
+/* Turns text into a cl_program, and a cl_program into bytes for the cache and back. */
+#include <string.h>
+
+#include "backends/opencl/program.h"
+#include "core/error.h"
+#include "core/heap.h"
+
+/* Warnings are off, since compilers count them aloud on stderr. Without the last option a float's
+ * quotient and root may be a few bits off what the other backends give. */
+#define OPTIONS "-cl-std=CL1.2 -cl-kernel-arg-info -w"
+
+const char *opencl_build_options(const backend_device *device)
+{
+    return device->rounds_correctly ? OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt" : OPTIONS;
+}
+
+static void cut(char *from, const char *to)
+{
+    memmove(from, to, strlen(to) + 1);
+}
+
+void opencl_restore_names(char *text)
+{
+    static const char *const prefixes[] = {"ferry_own_", "_cl_"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+        const size_t length = strlen(prefixes[i]);
+        for (char *at = strstr(text, prefixes[i]); at != NULL; at = strstr(at + 1, prefixes[i]))
+            if (at == text || strchr(" '\"*(", at[-1]) != NULL)
+                cut(at, at + length);
+    }
+}
+
+/* PoCL adds the place in the prelude where a macro was written, which is of no use to anyone. */
+static void tidy_log(char *log)
+{
+    for (char *at; (at = strstr(log, " <Spelling=")) != NULL;) {
+        const char *end = strstr(at, ">: ");
+        if (end == NULL)
+            break;
+        cut(at, end + 1);
+    }
+    opencl_restore_names(log);
+    for (size_t length = strlen(log); length > 0 && log[length - 1] == '\n';)
+        log[--length] = '\0';
+}
+
+static ferry_status report_log(backend_device *device, const char *name, cl_program program)
+{
+    size_t bytes = 0;
+    cl.GetProgramBuildInfo(program, device->id, OPENCL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *log = heap_allocate(bytes + 1);
+    if (log == NULL)
+        return FERRY_ERROR_MEMORY;
+    cl.GetProgramBuildInfo(program, device->id, OPENCL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    log[bytes < ERROR_MESSAGE_BYTES ? bytes : ERROR_MESSAGE_BYTES] = '\0';
+    tidy_log(log);
+
+    const bool needs_double = !device->info.has_double && strstr(log, "double") != NULL;
+    if (needs_double)
+        error_set("%s uses double, which %s does not have; use float, or another device:\n%s", name,
+                  device->model, log);
+    else
+        error_set("%s does not compile for OpenCL on %s:\n%s", name, device->model, log);
+    free(log);
+    return needs_double ? FERRY_ERROR_UNSUPPORTED : FERRY_ERROR_COMPILE;
+}
+
+/* Takes over `made`. */
+static ferry_status finish(backend_device *device, const char *name, cl_program made,
+                           cl_program *program)
+{
+    const cl_int error =
+        cl.BuildProgram(made, 1, &device->id, opencl_build_options(device), NULL, NULL);
+    if (error == OPENCL_SUCCESS) {
+        *program = made;
+        return FERRY_OK;
+    }
+    /* NVIDIA's driver calls what its assembler refuses an invalid binary. */
+    const ferry_status status =
+        error == OPENCL_BUILD_PROGRAM_FAILURE || error == OPENCL_INVALID_BINARY
+            ? report_log(device, name, made)
+            : opencl_check(error, "build a program");
+    cl.ReleaseProgram(made);
+    return status;
+}
+
+static ferry_status build_text(backend_device *device, const char *name, const char *text,
+                               size_t bytes, cl_program *program)
+{
+    cl_int error;
+    cl_program made = cl.CreateProgramWithSource(device->context, 1, &text, &bytes, &error);
+    TRY(opencl_check(error, "create a program"));
+    return finish(device, name, made, program);
+}
+
+ferry_status opencl_build(backend_device *device, const char *name, const char *text,
+                          cl_program *program)
+{
+    return build_text(device, name, text, strlen(text), program);
+}
+
+ferry_status opencl_save(backend_device *device, cl_program program, const char *text, void **code,
+                         size_t *bytes)
+{
+    size_t size = strlen(text);
+    if (!device->is_pocl || getenv("XBIN"))
+        TRY(opencl_check(
+            cl.GetProgramInfo(program, OPENCL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL),
+            "measure a program's binary"));
+    void *saved = heap_allocate(size);
+    if (saved == NULL)
+        return FERRY_ERROR_MEMORY;
+    cl_int error = OPENCL_SUCCESS;
+    if (device->is_pocl && !getenv("XBIN"))
+        memcpy(saved, text, size);
+    else
+        error = cl.GetProgramInfo(program, OPENCL_PROGRAM_BINARIES, sizeof saved, &saved, NULL);
+    if (error == OPENCL_SUCCESS) {
+        *code = saved;
+        *bytes = size;
+    } else {
+        free(saved);
+    }
+    return opencl_check(error, "read a program's binary");
+}
+
+ferry_status opencl_restore(backend_device *device, const void *code, size_t bytes,
+                            cl_program *program)
+{
+    static const char name[] = "a cached program";
+    if (device->is_pocl && !getenv("XBIN"))
+        return build_text(device, name, code, bytes, program);
+    const unsigned char *binary = code;
+    cl_int error;
+    cl_program made =
+        cl.CreateProgramWithBinary(device->context, 1, &device->id, &bytes, &binary, NULL, &error);
+    TRY(opencl_check(error, "load a program's binary"));
+    return finish(device, name, made, program);
+}

@@ -1,0 +1,25 @@
+/* What a launch tells its kernel. Both the library and the OpenCL compiler read this file.
+ *
+ * A kernel's first argument is this struct, followed by 8-byte words for each parameter in turn: a
+ * value's bytes, or the offset of an array or of a reduction's target. So a launch sets few
+ * arguments, and a value may have a type that OpenCL refuses in one. Then come the buffers: one for
+ * each array, and for each reduction its target's and the stream's partial results.
+ */
+#ifndef FERRY_BACKENDS_OPENCL_GRID_H
+#define FERRY_BACKENDS_OPENCL_GRID_H
+
+/* The most indices that a lane of a flat kernel takes at once, so that their loads overlap. */
+#define FERRY_DEPTH_ 4
+
+/* The kernel's last index is entry 2, and unused entries come first. With extent[0] at 0 the kernel
+ * touches no memory. */
+struct ferry_grid_ {
+    int64_t begin[3];
+    int64_t extent[3];
+    uint32_t width;   /* the lanes that lie side by side along the last index */
+    uint8_t depth;    /* 1 or FERRY_DEPTH_ */
+    uint8_t disjoint; /* no array that is written overlaps another argument */
+    uint16_t zero;
+};
+
+#endif

@@ -1,0 +1,103 @@
+/* Lays a launch's range over work-groups, for the walks in dialect.h.
+ *
+ * The layout depends only on the kernel, the range and the whole device, so a reduction gives the
+ * same bits in every run and on every partition.
+ */
+#include "backends/opencl/program.h"
+#include "backends/opencl/stream.h"
+
+enum {
+    GPU_LANES = 256,
+    CPU_GROUPS_PER_CORE = 8,       /* enough for the driver to even out the load */
+    REDUCING_GROUPS_PER_CORE = 24, /* whole waves, whether 3, 4, 6 or 8 fit on a core */
+    BUSY_GROUPS_PER_CORE = 4,      /* below this, lanes take one index each, to be more */
+    MAX_OUTER_GROUPS = 65535,
+    MAX_ITEMS = INT32_MAX,
+};
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static size_t divide_up(size_t a, size_t b)
+{
+    return (a + b - 1) / b;
+}
+
+size_t opencl_default_lanes(const backend_device *device, bool is_team)
+{
+    size_t lanes = is_team && device->is_cpu ? 1 : GPU_LANES;
+    if (settings.lanes > 0 && (is_team || device->is_cpu))
+        lanes = (size_t)settings.lanes;
+    return smaller(lanes, (size_t)device->info.max_lanes);
+}
+
+/* The fewest groups that do `tiles` in as few rounds as `limit` groups would. */
+static size_t spread(size_t tiles, size_t limit)
+{
+    return tiles <= limit ? tiles : divide_up(tiles, divide_up(tiles, limit));
+}
+
+static size_t group_limit(const backend_device *device, const struct shape *shape)
+{
+    const size_t cores = (size_t)device->info.cores;
+    size_t limit = MAX_ITEMS / shape->lanes;
+    if (device->is_cpu)
+        limit = smaller(cores * CPU_GROUPS_PER_CORE, (OPENCL_SMALL_GRID - 1) / shape->lanes);
+    else if (shape->reductions > 0)
+        limit = cores * REDUCING_GROUPS_PER_CORE;
+    return shape->reductions > 0 ? smaller(limit, (OPENCL_PARTIALS - 1) / shape->reductions)
+                                 : limit;
+}
+
+static void lay_out_tiles(const backend_device *device, const struct shape *shape,
+                          uint32_t dimensions, struct ferry_grid_ *grid, size_t groups[3])
+{
+    const size_t columns = (size_t)grid->extent[2];
+    const size_t rows = (size_t)grid->extent[1];
+    const size_t planes = (size_t)grid->extent[0];
+    size_t width = shape->lanes;
+    while (dimensions > 1 && width % 2 == 0 && width / 2 >= columns)
+        width /= 2;
+    const size_t height = shape->lanes / width;
+    const size_t busy = (size_t)device->info.cores * BUSY_GROUPS_PER_CORE * shape->lanes;
+    const bool is_deep = planes * rows * columns >= busy * FERRY_DEPTH_ &&
+                         (dimensions == 1 || rows >= height * FERRY_DEPTH_);
+    const size_t depth = is_deep ? FERRY_DEPTH_ : 1;
+    grid->width = (uint32_t)width;
+    grid->depth = (uint8_t)depth;
+
+    size_t limit = group_limit(device, shape);
+    groups[0] = spread(divide_up(columns, dimensions == 1 ? width * depth : width), limit);
+    if (dimensions == 1)
+        return;
+    limit /= groups[0];
+    groups[1] = spread(divide_up(rows, height * depth), smaller(limit, MAX_OUTER_GROUPS));
+    groups[2] = spread(planes, smaller(limit / groups[1], MAX_OUTER_GROUPS));
+}
+
+void opencl_lay_out(const backend_device *device, const struct shape *shape,
+                    const struct backend_launch *launch, struct ferry_grid_ *grid, size_t global[3])
+{
+    const struct signature *signature = launch->signature;
+    *grid = (struct ferry_grid_){.extent = {1, 1, 1}, .disjoint = launch->disjoint};
+    for (uint32_t axis = 0; axis < signature->dimensions; axis++) {
+        const uint32_t entry = 3 - signature->dimensions + axis;
+        grid->begin[entry] = launch->begin[axis];
+        grid->extent[entry] = launch->end[axis] - launch->begin[axis];
+    }
+
+    global[1] = global[2] = 1;
+    if (shape->is_stand_in) {
+        global[0] = divide_up((size_t)grid->extent[2], signature->is_team ? 1 : shape->lanes);
+        global[1] = (size_t)grid->extent[1];
+        global[2] = (size_t)grid->extent[0];
+    } else if (signature->is_team || opencl_is_serial(device)) {
+        global[0] = spread((size_t)(grid->extent[0] * grid->extent[1] * grid->extent[2]),
+                           group_limit(device, shape));
+    } else {
+        lay_out_tiles(device, shape, signature->dimensions, grid, global);
+    }
+    global[0] *= shape->lanes;
+}
