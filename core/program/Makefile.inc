@@ -1,11 +1,17 @@
 ferryinclude_HEADERS += include/ferry/kernel.h
 ferrykerneldir = $(ferryincludedir)/kernel
-ferrykernel_HEADERS = include/ferry/kernel/image.h
+ferrykernel_HEADERS = include/ferry/kernel/cpu.h include/ferry/kernel/image.h
 
 libferry_internal_la_SOURCES += \
-	backends/cpu/image.h \
+	backends/cpu/compile.c backends/cpu/compile.h backends/cpu/compile_command.c \
+	backends/cpu/image.h backends/cpu/module.c \
+	core/program/cache.c core/program/cache.h \
 	core/program/flatten.c core/program/flatten.h \
 	core/program/lines.c core/program/lines.h \
+	core/program/module.c core/program/module.h \
+	core/program/program.c \
+	core/program/recipe.c core/program/recipe.h \
+	core/program/sha256.c core/program/sha256.h \
 	core/program/text.c core/program/text.h
 
 # A header as the initialiser of a string, so that the library carries its preludes:
@@ -17,6 +23,7 @@ libferry_internal_la_SOURCES += \
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -to1 $< >$@.bytes && \
 	{ sed "s/ \([0-7]*\)/'\\\\\1',/g" $@.bytes && echo 0; } >$@.new && rm $@.bytes && mv $@.new $@
 
-PRELUDE_TEXTS = include/ferry/kernel.h.inc include/ferry/kernel/image.h.inc
+PRELUDE_TEXTS = include/ferry/kernel.h.inc include/ferry/kernel/cpu.h.inc \
+	include/ferry/kernel/image.h.inc
 BUILT_SOURCES += $(PRELUDE_TEXTS)
 CLEANFILES += $(PRELUDE_TEXTS)

@@ -8,6 +8,11 @@
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 enum { MARK_BYTES = sizeof byte_order_mark - 1, DOS_END_OF_FILE = 0x1a };
 
+const char *skip_byte_order_mark(const char *text)
+{
+    return strncmp(text, byte_order_mark, MARK_BYTES) == 0 ? text + MARK_BYTES : text;
+}
+
 /* With no mark, UTF-16 shows in that every other byte of its first characters is zero. */
 static bool is_utf16(const struct text *source)
 {
@@ -27,7 +32,7 @@ ferry_status lines_clean(struct text *source, const char *name)
 
     char *to = source->bytes;
     for (const char *from = source->bytes; *from != '\0';) {
-        if (*from == *byte_order_mark && strncmp(from, byte_order_mark, MARK_BYTES) == 0) {
+        if (skip_byte_order_mark(from) != from) {
             from += MARK_BYTES;
         } else if (*from == '\r') {
             const size_t returns = strspn(from, "\r");

@@ -24,6 +24,8 @@ struct line {
 /* Drops byte-order marks, and ends every line in a plain newline. Refuses what is not text. */
 ferry_status lines_clean(struct text *source, const char *name);
 
+const char *skip_byte_order_mark(const char *text);
+
 /* Moves on to the next line of a clean source; false at its end. `line` starts as zeros. */
 bool lines_next(const char *source, struct line *line);
 

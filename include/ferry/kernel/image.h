@@ -28,10 +28,10 @@ struct ferry_code_ {
     size_t scratch_bytes;
 };
 
-/* Each kernel of a file adds itself from a constructor. */
+/* Each kernel of a file adds itself to the list, from a constructor. */
 struct ferry_image {
     int version;
-    const struct ferry_code_ *kernels;
+    const struct ferry_code_ *const *kernels;
 };
 
 #endif

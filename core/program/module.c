@@ -1,0 +1,117 @@
+/* Getting a program's code onto a device, and checking its kernels against that device. */
+#include "core/program/module.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/heap.h"
+#include "core/program/cache.h"
+
+static void binary_clear(struct backend_binary *binary)
+{
+    free(binary->code);
+    free(binary->signatures);
+    *binary = (struct backend_binary){0};
+}
+
+/* A load waits for the device anyway, so it is the moment to unload what was released. */
+static ferry_status load(ferry_device *root, const struct backend_binary *binary,
+                         backend_module **handle)
+{
+    device_empty_trash(root);
+    return root->backend->module_load(root->handle, binary, handle);
+}
+
+static ferry_status fetch_or_compile(const struct recipe *recipe, ferry_device *root,
+                                     struct backend_binary *binary, backend_module **handle)
+{
+    const struct backend *backend = root->backend;
+    const struct backend_source source = {recipe->name, recipe->text, recipe->stand_ins,
+                                          recipe->stand_in_count};
+    char *identity;
+    TRY(backend->identify(root->handle, &identity));
+    const struct digest key = cache_key(backend, identity, &source);
+    free(identity);
+
+    if (cache_read(&key, binary)) {
+        const ferry_status status = load(root, binary, handle);
+        if (status == FERRY_OK || status == FERRY_ERROR_LOST || status == FERRY_ERROR_MEMORY)
+            return status;
+        /* The driver refuses it, for a reason that the key does not know. */
+        binary_clear(binary);
+    }
+    TRY(backend->compile(root->handle, &source, binary));
+    TRY(load(root, binary, handle));
+    cache_write(&key, binary);
+    return FERRY_OK;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct signature *)a)->name, ((const struct signature *)b)->name);
+}
+
+void signatures_sort(struct signature *signatures, size_t count)
+{
+    if (count > 0)
+        qsort(signatures, count, sizeof *signatures, compare_names);
+}
+
+ferry_status module_build(const struct recipe *recipe, ferry_device *root, struct module *module)
+{
+    const struct backend *backend = root->backend;
+    struct backend_binary binary = {0};
+    backend_module *handle = NULL;
+    const ferry_status status =
+        recipe->image != NULL && backend->module_adopt != NULL
+            ? backend->module_adopt(root->handle, recipe->image, &binary, &handle)
+            : fetch_or_compile(recipe, root, &binary, &handle);
+    if (status == FERRY_OK) {
+        signatures_sort(binary.signatures, binary.signature_count);
+        *module = (struct module){handle, binary.signatures, binary.signature_count};
+        binary.signatures = NULL;
+    }
+    binary_clear(&binary);
+    return device_note(root, status);
+}
+
+ferry_status module_find(const struct module *module, const struct recipe *recipe, const char *name,
+                         const struct signature **signature)
+{
+    for (size_t i = 0; i < module->signature_count; i++) {
+        if (strcmp(module->signatures[i].name, name) == 0) {
+            *signature = &module->signatures[i];
+            return FERRY_OK;
+        }
+    }
+    error_set("%s has no kernel \"%s\"; it has %s", recipe->name, name,
+              module->signature_count > 0 ? module->signatures[0].name : "none");
+    for (size_t i = 1; i < module->signature_count; i++)
+        error_set("%s, %s", ferry_error_message(), module->signatures[i].name);
+    return FERRY_ERROR_NOT_FOUND;
+}
+
+ferry_status signature_check(const struct signature *signature, const ferry_device_info *device,
+                             const char *device_name)
+{
+    uint64_t shared_bytes = 0;
+    for (uint32_t i = 0; i < signature->count; i++) {
+        const struct parameter *parameter = &signature->parameters[i];
+        if (parameter->type == FERRY_TYPE_DOUBLE && !device->has_double)
+            return fail(FERRY_ERROR_UNSUPPORTED,
+                        "%s: %s is double, but %s has no double precision; use float",
+                        signature->name, parameter->name, device_name);
+        if (parameter->role == ROLE_SHARED)
+            shared_bytes += (uint64_t)parameter->bytes * parameter->count;
+    }
+    if (shared_bytes > device->shared_bytes)
+        return fail(FERRY_ERROR_LIMIT,
+                    "%s: its shared arrays hold %" PRIu64
+                    " bytes, but a team on %s has at most %zu",
+                    signature->name, shared_bytes, device_name, device->shared_bytes);
+    if (signature->lanes > (uint32_t)device->max_lanes)
+        return fail(FERRY_ERROR_LIMIT, "%s: it asks for %" PRIu32 " lanes, but %s has at most %d",
+                    signature->name, signature->lanes, device_name, device->max_lanes);
+    return FERRY_OK;
+}

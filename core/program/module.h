@@ -1,0 +1,28 @@
+/* A program as loaded on one whole device. */
+#ifndef FERRY_CORE_PROGRAM_MODULE_H
+#define FERRY_CORE_PROGRAM_MODULE_H
+
+#include "core/device.h"
+#include "core/program/recipe.h"
+
+struct module {
+    backend_module *handle;
+    struct signature *signatures; /* the owner frees them, after it has unloaded the handle */
+    size_t signature_count;
+};
+
+/* Takes the code from the recipe's image, the cache or the compiler. */
+ferry_status module_build(const struct recipe *recipe, ferry_device *root, struct module *module);
+
+/* Finds a kernel's signature, or lists the kernels that there are. */
+ferry_status module_find(const struct module *module, const struct recipe *recipe, const char *name,
+                         const struct signature **signature);
+
+/* Puts signatures in order of name. */
+void signatures_sort(struct signature *signatures, size_t count);
+
+/* Refuses a kernel that is past the limits of the device called `device_name`. */
+ferry_status signature_check(const struct signature *signature, const ferry_device_info *device,
+                             const char *device_name);
+
+#endif

@@ -1,0 +1,269 @@
+/* Programs and their kernels, and building them once for each device.
+ *
+ * A program has one site for each device that has used it, and a kernel one binding. These lists
+ * only grow, so a launch walks them with no lock. A site's lock is held while it builds, and comes
+ * before the program's, which guards only additions to the lists.
+ */
+#include "core/program.h"
+
+#include <string.h>
+
+#include "core/heap.h"
+#include "core/process.h"
+#include "core/program/module.h"
+
+struct site {
+    struct discard discard; /* first, so that it leads back to the site */
+    struct site *next;
+    ferry_device *root;
+    pthread_mutex_t lock;
+    struct module module; /* under the lock; its handle is NULL until a build succeeds */
+};
+
+struct binding {
+    struct binding *next;
+    ferry_device *root;
+    struct kernel_build build;
+};
+
+struct ferry_kernel {
+    ferry_kernel *next;
+    ferry_program *program;
+    _Atomic(struct binding *) bindings;
+    char name[SIGNATURE_NAME_BYTES];
+};
+
+struct ferry_program {
+    atomic_size_t holders;
+    _Alignas(CACHE_LINE) struct recipe recipe;
+    pthread_mutex_t lock;
+    struct site *sites; /* under the lock */
+    _Atomic(ferry_kernel *) kernels;
+};
+
+static ferry_status program_make(const char *source, const char *path,
+                                 const ferry_program_options *options, ferry_program **made)
+{
+    ferry_program *program = heap_allocate(sizeof *program);
+    if (program == NULL)
+        return FERRY_ERROR_MEMORY;
+    atomic_init(&program->holders, 1);
+    pthread_mutex_init(&program->lock, NULL);
+    const ferry_status status = recipe_make(source, path, options, &program->recipe);
+    if (status == FERRY_OK)
+        *made = program;
+    else
+        program_drop(program);
+    return status;
+}
+
+ferry_status ferry_program_create(const char *source, const ferry_program_options *options,
+                                  ferry_program **program)
+{
+    TRY(process_enter());
+    REQUIRE(source);
+    REQUIRE(program);
+    return program_make(source, NULL, options, program);
+}
+
+ferry_status ferry_program_load(const char *path, const ferry_program_options *options,
+                                ferry_program **program)
+{
+    TRY(process_enter());
+    REQUIRE(path);
+    REQUIRE(program);
+    return program_make(NULL, path, options, program);
+}
+
+static void site_destroy(struct discard *discard)
+{
+    struct site *site = (struct site *)discard;
+    if (site->module.handle != NULL)
+        site->root->backend->module_unload(site->module.handle);
+    free(site->module.signatures);
+    pthread_mutex_destroy(&site->lock);
+    free(site);
+}
+
+void program_retain(ferry_program *program)
+{
+    atomic_fetch_add_explicit(&program->holders, 1, memory_order_relaxed);
+}
+
+void program_drop(ferry_program *program)
+{
+    if (atomic_fetch_sub_explicit(&program->holders, 1, memory_order_acq_rel) != 1)
+        return;
+    for (ferry_kernel *kernel = program->kernels, *next; kernel != NULL; kernel = next) {
+        next = kernel->next;
+        for (struct binding *binding = kernel->bindings, *after; binding != NULL; binding = after) {
+            after = binding->next;
+            free(binding);
+        }
+        free(kernel);
+    }
+    for (struct site *site = program->sites, *next; site != NULL; site = next) {
+        next = site->next;
+        if (site->module.handle != NULL)
+            device_discard(site->root, &site->discard);
+        else
+            site_destroy(&site->discard);
+    }
+    recipe_clear(&program->recipe);
+    pthread_mutex_destroy(&program->lock);
+    free(program);
+}
+
+void ferry_program_release(ferry_program *program)
+{
+    if (program != NULL && !process_is_forked())
+        program_drop(program);
+}
+
+static ferry_kernel *find_kernel(ferry_program *program, const char *name)
+{
+    ferry_kernel *kernel = atomic_load_explicit(&program->kernels, memory_order_acquire);
+    while (kernel != NULL && strcmp(kernel->name, name) != 0)
+        kernel = kernel->next;
+    return kernel;
+}
+
+static struct binding *find_binding(ferry_kernel *kernel, const ferry_device *root)
+{
+    struct binding *binding = atomic_load_explicit(&kernel->bindings, memory_order_acquire);
+    while (binding != NULL && binding->root != root)
+        binding = binding->next;
+    return binding;
+}
+
+/* NULL if memory ran out. */
+static struct site *site_for(ferry_program *program, ferry_device *root)
+{
+    pthread_mutex_lock(&program->lock);
+    struct site *site = program->sites;
+    while (site != NULL && site->root != root)
+        site = site->next;
+    if (site == NULL && (site = heap_allocate(sizeof *site)) != NULL) {
+        site->discard.destroy = site_destroy;
+        site->next = program->sites;
+        site->root = root;
+        pthread_mutex_init(&site->lock, NULL);
+        program->sites = site;
+    }
+    pthread_mutex_unlock(&program->lock);
+    return site;
+}
+
+/* NULL if memory ran out. */
+static ferry_kernel *kernel_for(ferry_program *program, const struct signature *signature)
+{
+    pthread_mutex_lock(&program->lock);
+    ferry_kernel *kernel = find_kernel(program, signature->name);
+    if (kernel == NULL && (kernel = heap_allocate(sizeof *kernel)) != NULL) {
+        kernel->next = program->kernels;
+        kernel->program = program;
+        memcpy(kernel->name, signature->name, sizeof kernel->name);
+        atomic_store_explicit(&program->kernels, kernel, memory_order_release);
+    }
+    pthread_mutex_unlock(&program->lock);
+    return kernel;
+}
+
+/* On every backend, so that a mistake shows on a laptop and not first on the GPU. */
+static ferry_status check_stand_ins(const struct recipe *recipe, const struct module *module)
+{
+    for (size_t i = 0; i < recipe->stand_in_count; i++) {
+        const struct signature *signature;
+        if (module_find(module, recipe, recipe->stand_ins[i].kernel, &signature) != FERRY_OK)
+            return fail(FERRY_ERROR_NOT_FOUND, "stand-in %zu: %s", i + 1, ferry_error_message());
+        for (uint32_t k = 0; k < signature->count; k++)
+            if (signature->parameters[k].role >= ROLE_REDUCE_SUM)
+                return fail(FERRY_ERROR_UNSUPPORTED,
+                            "%s has a stand-in, which cannot take the reduction %s; use an inout "
+                            "array and atomics",
+                            signature->name, signature->parameters[k].name);
+    }
+    return FERRY_OK;
+}
+
+static ferry_status add_binding(ferry_kernel *kernel, ferry_device *root,
+                                const struct module *module, const struct signature *signature)
+{
+    ferry_program *program = kernel->program;
+    struct binding *binding = heap_allocate(sizeof *binding);
+    if (binding == NULL)
+        return FERRY_ERROR_MEMORY;
+    const ferry_status status =
+        root->backend->kernel_create(module->handle, signature, &binding->build.handle);
+    if (status != FERRY_OK) {
+        free(binding);
+        return device_note(root, status);
+    }
+    binding->root = root;
+    binding->build.program = program;
+    binding->build.signature = signature;
+    binding->build.has_stand_in =
+        recipe_stand_in(&program->recipe, root->backend, kernel->name) != NULL;
+    pthread_mutex_lock(&program->lock);
+    binding->next = kernel->bindings;
+    atomic_store_explicit(&kernel->bindings, binding, memory_order_release);
+    pthread_mutex_unlock(&program->lock);
+    return FERRY_OK;
+}
+
+static ferry_status bind_at_site(ferry_program *program, struct site *site, const char *name,
+                                 ferry_kernel **bound)
+{
+    ferry_device *root = site->root;
+    TRY(device_status(root));
+    if (site->module.handle == NULL)
+        TRY(module_build(&program->recipe, root, &site->module));
+    const struct signature *signature;
+    TRY(check_stand_ins(&program->recipe, &site->module));
+    TRY(module_find(&site->module, &program->recipe, name, &signature));
+    TRY(signature_check(signature, &root->info, root->info.name));
+    ferry_kernel *kernel = kernel_for(program, signature);
+    if (kernel == NULL)
+        return FERRY_ERROR_MEMORY;
+    if (find_binding(kernel, root) == NULL)
+        TRY(add_binding(kernel, root, &site->module, signature));
+    *bound = kernel;
+    return FERRY_OK;
+}
+
+/* One thread builds while the others wait. A failure is not kept, so the next caller tries again.
+ */
+static ferry_status bind_kernel(ferry_program *program, ferry_device *root, const char *name,
+                                ferry_kernel **kernel)
+{
+    struct site *site = site_for(program, root);
+    if (site == NULL)
+        return FERRY_ERROR_MEMORY;
+    pthread_mutex_lock(&site->lock);
+    const ferry_status status = bind_at_site(program, site, name, kernel);
+    pthread_mutex_unlock(&site->lock);
+    return status;
+}
+
+ferry_status kernel_build_for(ferry_kernel *kernel, ferry_device *root, struct kernel_build **build)
+{
+    struct binding *binding;
+    while ((binding = find_binding(kernel, root)) == NULL)
+        TRY(bind_kernel(kernel->program, root, kernel->name, &kernel));
+    *build = &binding->build;
+    return FERRY_OK;
+}
+
+ferry_status ferry_program_kernel(ferry_program *program, const char *name, ferry_kernel **kernel)
+{
+    REQUIRE(program);
+    REQUIRE(name);
+    REQUIRE(kernel);
+    ferry_device *device;
+    TRY(device_resolve(NULL, &device));
+    ferry_kernel *found = find_kernel(program, name);
+    if (found == NULL || find_binding(found, device->root) == NULL)
+        return bind_kernel(program, device->root, name, kernel);
+    *kernel = found;
+    return FERRY_OK;
+}

@@ -1,0 +1,365 @@
+/* The CPU's dialect of the kernel language: C11 with the extensions that GCC and Clang share.
+ *
+ * A kernel's body is an inlined function, and FERRY_DEFINE_ writes the loops around it. A team is
+ * one core with one lane. With FERRY_IMAGE defined, the file exports its kernels under that name.
+ */
+#ifndef FERRY_KERNEL_CPU_H
+#define FERRY_KERNEL_CPU_H
+
+#ifndef FERRY_PRELUDE_
+#pragma GCC system_header
+#include <ferry/kernel/image.h>
+#endif
+
+#include <float.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+/* So that sqrt of a float is a float here too. It brings two names that kernels may want. */
+#include <tgmath.h>
+#undef I
+#undef complex
+
+/* Strict C hides these. */
+#ifndef M_PI
+#define M_PI 3.14159265358979323846
+#define M_E 2.7182818284590452354
+#endif
+
+int abs(int);
+
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): arguments are types, names and lists */
+
+#define FERRY_TARGET_CPU 1
+#define FERRY_FUNCTION FERRY_UNUSED_ static inline
+#define FERRY_TABLE FERRY_UNUSED_ static const
+#define FERRY_GLOBAL
+#define FERRY_SHARED
+#define FERRY_CONSTANT const
+#define FERRY_INLINE_ static inline __attribute__((__always_inline__))
+
+#define FERRY_TYPE_CODE_(type) \
+    _Generic((const type *)0, const char *: CHAR_MIN < 0 ? 1 : 2, const signed char *: 1, \
+             const unsigned char *: 2, const short *: 3, const unsigned short *: 4, \
+             const int *: 5, const unsigned *: 6, const long *: sizeof(long) == 8 ? 7 : 5, \
+             const unsigned long *: sizeof(long) == 8 ? 8 : 6, const long long *: 7, \
+             const unsigned long long *: 8, const float *: 9, const double *: 10, \
+             const bool *: 11, default: 12)
+
+/* Numbers. */
+
+/* Where a team's shared arrays lie. No other core sees them, so atomics there take no bus lock. A
+ * team kernel's parameter hides this function's name, which stands for "unknown". */
+struct ferry_scratch_ {
+    uintptr_t start_;
+    size_t bytes_;
+};
+static inline void ferry_scratch_(void)
+{
+}
+#define FERRY_SCRATCH_ \
+    _Generic(ferry_scratch_, struct ferry_scratch_: ferry_scratch_, \
+             default: (struct ferry_scratch_){0, 0})
+
+#define FERRY_ATOMIC_(operation, suffix, type, result, ...) \
+    FERRY_INLINE_ type ferry_atomic_##operation##suffix(struct ferry_scratch_ scratch, type *p, \
+                                                        type x) \
+    { \
+        type old; \
+        if ((uintptr_t)p - scratch.start_ < scratch.bytes_) { \
+            old = *p; \
+            *p = result; \
+        } else { \
+            __VA_ARGS__ \
+        } \
+        return old; \
+    }
+
+/* An update that changes nothing, as most of a minimum's do, leaves the cache line shared. */
+#define FERRY_RETRY_(type, result) \
+    type next; \
+    __atomic_load(p, &old, __ATOMIC_RELAXED); \
+    do \
+        next = result; \
+    while (__builtin_memcmp(&next, &old, sizeof old) != 0 && \
+           !__atomic_compare_exchange(p, &old, &next, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+#define FERRY_ADD_REAL_(type) FERRY_RETRY_(type, old + x)
+#define FERRY_ADD_WHOLE_(type) old = __atomic_fetch_add(p, x, __ATOMIC_RELAXED);
+
+/* The minimum and maximum are the processor's own, which yield b on a NaN, and one selection. */
+#define FERRY_NUMBER_(suffix, type, add) \
+    FERRY_INLINE_ type ferry_min_##suffix(type a, type b) \
+    { \
+        const type least = a < b ? a : b; \
+        return a != a ? a : least; \
+    } \
+    FERRY_INLINE_ type ferry_max_##suffix(type a, type b) \
+    { \
+        const type most = a > b ? a : b; \
+        return a != a ? a : most; \
+    } \
+    FERRY_ATOMIC_(add_, suffix, type, old + x, add(type)) \
+    FERRY_ATOMIC_(min_, suffix, type, ferry_min_##suffix(old, x), \
+                  FERRY_RETRY_(type, ferry_min_##suffix(old, x))) \
+    FERRY_ATOMIC_(max_, suffix, type, ferry_max_##suffix(old, x), \
+                  FERRY_RETRY_(type, ferry_max_##suffix(old, x))) \
+    FERRY_ATOMIC_(exchange_, suffix, type, x, __atomic_exchange(p, &x, &old, __ATOMIC_RELAXED);) \
+    FERRY_INLINE_ type ferry_atomic_compare_exchange_##suffix(type *p, type expected, type x) \
+    { \
+        __atomic_compare_exchange(p, &expected, &x, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED); \
+        return expected; \
+    } \
+    FERRY_INLINE_ type ferry_atomic_load_##suffix(const volatile type *p) \
+    { \
+        type x; \
+        __atomic_load((type *)p, &x, __ATOMIC_ACQUIRE); \
+        return x; \
+    } \
+    FERRY_INLINE_ void ferry_atomic_store_##suffix(volatile type *p, type x) \
+    { \
+        __atomic_store((type *)p, &x, __ATOMIC_RELEASE); \
+    }
+
+FERRY_NUMBER_(i_, int, FERRY_ADD_WHOLE_)
+FERRY_NUMBER_(u_, unsigned, FERRY_ADD_WHOLE_)
+FERRY_NUMBER_(l_, long, FERRY_ADD_WHOLE_)
+FERRY_NUMBER_(ul_, unsigned long, FERRY_ADD_WHOLE_)
+FERRY_NUMBER_(ll_, long long, FERRY_ADD_WHOLE_)
+FERRY_NUMBER_(ull_, unsigned long long, FERRY_ADD_WHOLE_)
+FERRY_NUMBER_(f_, float, FERRY_ADD_REAL_)
+FERRY_NUMBER_(d_, double, FERRY_ADD_REAL_)
+
+#define FERRY_FOR_TYPE_(family, sample) \
+    _Generic((sample), int: family##i_, unsigned: family##u_, long: family##l_, \
+             unsigned long: family##ul_, long long: family##ll_, \
+             unsigned long long: family##ull_, float: family##f_, double: family##d_)
+
+#define ferry_min(a, b) FERRY_FOR_TYPE_(ferry_min_, (a) + (b))(a, b)
+#define ferry_max(a, b) FERRY_FOR_TYPE_(ferry_max_, (a) + (b))(a, b)
+#define ferry_atomic_add(p, x) FERRY_FOR_TYPE_(ferry_atomic_add_, *(p))(FERRY_SCRATCH_, p, x)
+#define ferry_atomic_min(p, x) FERRY_FOR_TYPE_(ferry_atomic_min_, *(p))(FERRY_SCRATCH_, p, x)
+#define ferry_atomic_max(p, x) FERRY_FOR_TYPE_(ferry_atomic_max_, *(p))(FERRY_SCRATCH_, p, x)
+#define ferry_atomic_exchange(p, x) \
+    FERRY_FOR_TYPE_(ferry_atomic_exchange_, *(p))(FERRY_SCRATCH_, p, x)
+#define ferry_atomic_compare_exchange(p, expected, x) \
+    FERRY_FOR_TYPE_(ferry_atomic_compare_exchange_, *(p))(p, expected, x)
+#define ferry_atomic_load(p) FERRY_FOR_TYPE_(ferry_atomic_load_, *(p))(p)
+#define ferry_atomic_store(p, x) FERRY_FOR_TYPE_(ferry_atomic_store_, *(p))(p, x)
+
+/* Teams. FERRY_IN_TEAM_ does not compile outside a team kernel's body. */
+
+#define FERRY_IN_TEAM_ ((void)sizeof ferry_lanes_)
+#define FERRY_FOR_LANES(k, count) \
+    for (__typeof__((count) + 0) ferry_turns_ = (FERRY_IN_TEAM_, (count)), ferry_turn_ = 0, \
+         k FERRY_UNUSED_ = 0; ferry_turn_ < ferry_turns_; k = ++ferry_turn_)
+#define FERRY_PER_LANE(name) name[FERRY_NEEDS_LANES_(FERRY_CHOSEN_LANES_)]
+/* The test folds away in a loop of at most one turn for each lane, where % would not. */
+#define FERRY_LANE(name) \
+    name[ferry_turns_ <= FERRY_CHOSEN_LANES_ ? ferry_turn_ : ferry_turn_ % FERRY_CHOSEN_LANES_]
+#define ferry_team_sum(x) (FERRY_IN_TEAM_, +(x))
+#define ferry_team_min(x) (FERRY_IN_TEAM_, +(x))
+#define ferry_team_max(x) (FERRY_IN_TEAM_, +(x))
+
+/* Reductions. */
+
+#define FERRY_IS_UNSIGNED_(type) ((type)-1 > 0)
+#define FERRY_LARGEST_WHOLE_(type) (UINT64_MAX >> (65 - 8 * sizeof(type) - FERRY_IS_UNSIGNED_(type)))
+#define FERRY_IDENTITY_SUM_(type) 0
+#define FERRY_IDENTITY_MIN_(type) \
+    _Generic((type)0, float: INFINITY, double: INFINITY, default: (type)FERRY_LARGEST_WHOLE_(type))
+#define FERRY_IDENTITY_MAX_(type) \
+    _Generic((type)0, float: -INFINITY, double: -INFINITY, \
+             default: (type)~FERRY_LARGEST_WHOLE_(type))
+#define FERRY_COMBINE_SUM_(a, b) ((a) + (b))
+#define FERRY_COMBINE_MIN_ ferry_min
+#define FERRY_COMBINE_MAX_ ferry_max
+
+/* A flat kernel spreads its indices over this many accumulators, which become vectors. Their
+ * number is fixed, so that the order of a sum does not depend on the processor. */
+enum { FERRY_WIDTH_ = 16 };
+
+/* The pieces of a kernel's functions. A partial has 8 bytes for each reduction. */
+
+#define FERRY_NEXT_ARGUMENT_ ferry_call_->arguments[ferry_at_++]
+#define FERRY_TAKE_VALUE_(type, name) type const name = *(const type *)FERRY_NEXT_ARGUMENT_;
+#define FERRY_TAKE_ARRAY_(qualifier, type, name) qualifier type *const name = FERRY_NEXT_ARGUMENT_;
+#define FERRY_SHARED_BYTES_(type, name, count) +((sizeof(type) * (count) + 63) / 64 * 64)
+#define FERRY_TAKE_SHARED_(type, name, count) \
+    type *const name = (void *)ferry_free_; \
+    ferry_free_ += FERRY_SHARED_BYTES_(type, name, count); \
+    ferry_at_++;
+#define FERRY_ACCUMULATORS_(operation, type, name) \
+    type name[ferry_width_]; \
+    for (int ferry_slot_ = 0; ferry_slot_ < ferry_width_; ferry_slot_++) \
+        name[ferry_slot_] = FERRY_IDENTITY_##operation(type);
+
+#define FERRY_PASS_INDEX_(axis, name) , axis == ferry_last_axis_ ? ferry_inner_ : ferry_index_[axis]
+#define FERRY_PASS_VALUE_(type, name) , name
+#define FERRY_PASS_ARRAY_(qualifier, type, name) , name
+#define FERRY_PASS_SHARED_(type, name, count) , name
+#define FERRY_PASS_REDUCE_(operation, type, name) , &name[ferry_width_ > 1 ? ferry_slot_ : 0]
+#define FERRY_RESTRICT_SHARED_(type, name, count) , type *__restrict name FERRY_UNUSED_
+
+#define FERRY_LEAVE_PARTIAL_(operation, type, name) \
+    for (int ferry_half_ = ferry_width_ / 2; ferry_half_ > 0; ferry_half_ /= 2) \
+        for (int ferry_slot_ = 0; ferry_slot_ < ferry_half_; ferry_slot_++) \
+            name[ferry_slot_] = \
+                FERRY_COMBINE_##operation(name[ferry_slot_], name[ferry_slot_ + ferry_half_]); \
+    __builtin_memcpy(ferry_partial_, name, sizeof(type)); \
+    ferry_partial_ = (char *)ferry_partial_ + 8;
+
+#define FERRY_PASS_OVER_(...) ferry_at_++;
+#define FERRY_FINISH_(operation, type, name) \
+    { \
+        type ferry_total_ = FERRY_IDENTITY_##operation(type), ferry_term_; \
+        for (size_t ferry_chunk_ = 0; ferry_chunk_ < ferry_count_; ferry_chunk_++) { \
+            __builtin_memcpy(&ferry_term_, \
+                             (const char *)ferry_partials_ + ferry_chunk_ * ferry_stride_, \
+                             sizeof(type)); \
+            ferry_total_ = FERRY_COMBINE_##operation(ferry_total_, ferry_term_); \
+        } \
+        __builtin_memcpy(FERRY_NEXT_ARGUMENT_, &ferry_total_, sizeof(type)); \
+        ferry_partials_ = (const char *)ferry_partials_ + 8; \
+    }
+
+/* The indices of a position. The division is paid once for each chunk. */
+FERRY_INLINE_ void ferry_seek_(const struct ferry_call_ *call, int last_axis, int64_t position,
+                               int64_t *index)
+{
+    for (int axis = last_axis; axis > 0; axis--) {
+        const int64_t extent = call->end[axis] - call->begin[axis];
+        index[axis] = call->begin[axis] + position % extent;
+        position /= extent;
+    }
+    index[0] = call->begin[0] + position;
+}
+
+/* How many of the `left` positions lie in this row. */
+FERRY_INLINE_ int64_t ferry_row_(const struct ferry_call_ *call, int last_axis,
+                                 const int64_t *index, int64_t left)
+{
+    const int64_t room = call->end[last_axis] - index[last_axis];
+    return last_axis > 0 && room < left ? room : left;
+}
+
+FERRY_INLINE_ void ferry_next_row_(const struct ferry_call_ *call, int last_axis, int64_t *index)
+{
+    for (int axis = last_axis; axis > 0; axis--) {
+        index[axis] = call->begin[axis];
+        if (++index[axis - 1] < call->end[axis - 1])
+            break;
+    }
+}
+
+/* No `omp simd` or ivdep here: under them GCC lets the lanes of a vector share the body's local
+ * arrays. Restricted pointers give it what it needs, and it proves the rest itself. */
+#define FERRY_TURNS_(count, is_team, id, ...) \
+    for (int64_t ferry_slot_ = 0; ferry_slot_ < count; ferry_slot_++) { \
+        const int64_t ferry_inner_ = ferry_from_ + ferry_slot_; \
+        id##_body(FERRY_PASS_OWN##is_team##_(id) FERRY_EACH_((FERRY_PASS_INDEX_, \
+            FERRY_PASS_VALUE_, FERRY_PASS_ARRAY_, FERRY_PASS_SHARED_, FERRY_PASS_REDUCE_), \
+            __VA_ARGS__)); \
+    }
+#define FERRY_PASS_OWN0_(id) 0
+#define FERRY_PASS_OWN1_(id) 0, (struct ferry_scratch_){(uintptr_t)ferry_memory_, id##_scratch}
+
+/* A chunk's loops, which are made twice: for arrays that are disjoint, and for any. Both give each
+ * index the same accumulator. Compilers heed restrict only on parameters. */
+#define FERRY_CHUNK_(restricted, is_team, id, ...) \
+    static __attribute__((__noinline__)) void id##_chunk##restricted( \
+        const struct ferry_call_ *__restrict ferry_call_, int64_t ferry_first_, \
+        int64_t ferry_last_, void *ferry_partial_ FERRY_UNUSED_, void *ferry_memory_ FERRY_UNUSED_ \
+        FERRY_EACH_((FERRY_SKIP_, FERRY_BODY_VALUE_, FERRY_BODY_ARRAY##restricted##_, \
+                     FERRY_RESTRICT_SHARED_, FERRY_SKIP_), __VA_ARGS__)) \
+    { \
+        enum { \
+            ferry_last_axis_ = FERRY_DIMENSIONS_(__VA_ARGS__) - 1, \
+            ferry_width_ = !is_team && FERRY_REDUCTIONS_(__VA_ARGS__) > 0 ? FERRY_WIDTH_ : 1 \
+        }; \
+        FERRY_EACH_REDUCTION_(FERRY_ACCUMULATORS_, __VA_ARGS__) \
+        int64_t ferry_index_[3]; \
+        ferry_seek_(ferry_call_, ferry_last_axis_, ferry_first_, ferry_index_); \
+        do { \
+            int64_t ferry_from_ = ferry_index_[ferry_last_axis_]; \
+            int64_t ferry_left_ = ferry_row_(ferry_call_, ferry_last_axis_, ferry_index_, \
+                                             ferry_last_ - ferry_first_); \
+            ferry_first_ += ferry_left_; \
+            if (ferry_width_ > 1) \
+                for (; ferry_left_ >= ferry_width_; \
+                     ferry_left_ -= ferry_width_, ferry_from_ += ferry_width_) { \
+                    FERRY_TURNS_(ferry_width_, is_team, id, __VA_ARGS__) \
+                } \
+            FERRY_TURNS_(ferry_left_, is_team, id, __VA_ARGS__) \
+            ferry_next_row_(ferry_call_, ferry_last_axis_, ferry_index_); \
+        } while (ferry_first_ < ferry_last_); \
+        FERRY_EACH_REDUCTION_(FERRY_LEAVE_PARTIAL_, __VA_ARGS__) \
+    }
+
+#define FERRY_RUN_CHUNK_(restricted, id, ...) \
+    id##_chunk##restricted(ferry_call_, ferry_first_, ferry_last_, ferry_partial_, ferry_memory_ \
+        FERRY_EACH_((FERRY_SKIP_, FERRY_PASS_VALUE_, FERRY_PASS_ARRAY_, FERRY_PASS_SHARED_, \
+                     FERRY_SKIP_), __VA_ARGS__))
+
+#define FERRY_OWN0_(...) int ferry_flat_ FERRY_UNUSED_
+#define FERRY_OWN1_(...) \
+    FERRY_LANES_PARAMETER_(__VA_ARGS__), struct ferry_scratch_ ferry_scratch_ FERRY_UNUSED_
+#define FERRY_BODY_(is_team, id, ...) \
+    FERRY_INLINE_ void id##_body(FERRY_OWN##is_team##_(__VA_ARGS__) FERRY_EACH_( \
+        (FERRY_BODY_INDEX_, FERRY_BODY_VALUE_, FERRY_BODY_ARRAY0_, FERRY_RESTRICT_SHARED_, \
+         FERRY_BODY_REDUCE_), __VA_ARGS__))
+
+FERRY_UNUSED_ static const struct ferry_code_ *ferry_kernels_;
+
+#ifdef FERRY_IMAGE
+extern __attribute__((visibility("default"))) const struct ferry_image FERRY_IMAGE;
+const struct ferry_image FERRY_IMAGE = {FERRY_IMAGE_VERSION_, &ferry_kernels_};
+#endif
+
+FERRY_INLINE_ void ferry_enlist_(struct ferry_code_ *code)
+{
+    code->next = ferry_kernels_;
+    ferry_kernels_ = code;
+}
+
+/* The constructor's priority puts it before the program's own, which may launch. */
+#define FERRY_DEFINE_(is_team, text, id, ...) \
+    static const FERRY_SIGNATURE_(id##_signature, is_team, text, __VA_ARGS__); \
+    static const size_t id##_scratch = 0 FERRY_EACH_SHARED_(FERRY_SHARED_BYTES_, __VA_ARGS__); \
+    FERRY_BODY_(is_team, id, __VA_ARGS__); \
+    FERRY_CHUNK_(0, is_team, id, __VA_ARGS__) \
+    FERRY_CHUNK_(1, is_team, id, __VA_ARGS__) \
+    static void id##_entry(const struct ferry_call_ *ferry_call_, int64_t ferry_first_, \
+                           int64_t ferry_last_, void *ferry_partial_, void *ferry_memory_) \
+    { \
+        int ferry_at_ FERRY_UNUSED_ = 0; \
+        char *ferry_free_ FERRY_UNUSED_ = ferry_memory_; \
+        FERRY_EACH_((FERRY_SKIP_, FERRY_TAKE_VALUE_, FERRY_TAKE_ARRAY_, FERRY_TAKE_SHARED_, \
+                     FERRY_PASS_OVER_), __VA_ARGS__) \
+        if (ferry_call_->disjoint) \
+            FERRY_RUN_CHUNK_(1, id, __VA_ARGS__); \
+        else \
+            FERRY_RUN_CHUNK_(0, id, __VA_ARGS__); \
+    } \
+    static void id##_finish(const struct ferry_call_ *ferry_call_ FERRY_UNUSED_, \
+                            const void *ferry_partials_ FERRY_UNUSED_, \
+                            size_t ferry_stride_ FERRY_UNUSED_, size_t ferry_count_ FERRY_UNUSED_) \
+    { \
+        int ferry_at_ FERRY_UNUSED_ = 0; \
+        FERRY_EACH_((FERRY_SKIP_, FERRY_PASS_OVER_, FERRY_PASS_OVER_, FERRY_PASS_OVER_, \
+                     FERRY_FINISH_), __VA_ARGS__) \
+    } \
+    __attribute__((__constructor__(101))) static void id##_enlist(void) \
+    { \
+        static struct ferry_code_ ferry_code_; \
+        ferry_code_ = (struct ferry_code_){NULL, &id##_signature, id##_entry, id##_finish, \
+                                           8 * FERRY_REDUCTIONS_(__VA_ARGS__), id##_scratch}; \
+        ferry_enlist_(&ferry_code_); \
+    } \
+    FERRY_BODY_(is_team, id, __VA_ARGS__)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+/* clang-format on */
+
+#endif
