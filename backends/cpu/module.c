@@ -88,10 +88,11 @@ static ferry_status open_library(const struct backend_binary *binary, void **lib
 {
     struct text path = {0};
     const int file = memfd_create("ferry-kernels", MFD_CLOEXEC);
-    ferry_status status =
-        file >= 0 && file_write(file, binary->code, binary->code_bytes)
-            ? unique_path(file, &path)
-            : fail(FERRY_ERROR_SYSTEM, "cannot hold CPU kernels in memory: %s", strerror(errno));
+    ferry_status status = FERRY_ERROR_SYSTEM;
+    if (file >= 0 && file_write(file, binary->code, binary->code_bytes))
+        status = unique_path(file, &path);
+    else
+        error_set("cannot hold CPU kernels in memory: %s", strerror(errno));
     if (status == FERRY_OK && (*library = dlopen(path.bytes, RTLD_NOW | RTLD_LOCAL)) == NULL) {
         const char *cause = dlerror();
         if (strncmp(cause, path.bytes, path.length) == 0)
@@ -111,10 +112,11 @@ ferry_status cpu_module_load(backend_device *device, const struct backend_binary
     void *library;
     TRY(open_library(binary, &library));
     const ferry_image *image = dlsym(library, CPU_IMAGE_SYMBOL);
-    const ferry_status status =
-        image != NULL ? module_create(image, library, module)
-                      : fail(FERRY_ERROR_COMPILE,
-                             "the compiler's output holds no kernels; check FERRY_CFLAGS");
+    ferry_status status = FERRY_ERROR_COMPILE;
+    if (image != NULL)
+        status = module_create(image, library, module);
+    else
+        error_set("the compiler's output holds no kernels; check FERRY_CFLAGS");
     if (status != FERRY_OK)
         dlclose(library);
     return status;
