@@ -12,6 +12,7 @@ libferry_internal_la_SOURCES += \
 	core/program/program.c \
 	core/program/recipe.c core/program/recipe.h \
 	core/program/sha256.c core/program/sha256.h \
+	core/program/stand_in.h \
 	core/program/text.c core/program/text.h
 
 # A header as the initialiser of a string, so that the library carries its preludes:

@@ -11,6 +11,10 @@
 #include "core/heap.h"
 #include "core/process.h"
 #include "core/program/module.h"
+#include "core/program/stand_in.h"
+
+/* The shortest that a GPU's grid is in y and z. */
+enum { STAND_IN_OUTER_EXTENT = 65535 };
 
 struct site {
     struct discard discard; /* first, so that it leads back to the site */
@@ -21,9 +25,10 @@ struct site {
 };
 
 struct binding {
+    struct kernel_build build; /* first, likewise */
     struct binding *next;
     ferry_device *root;
-    struct kernel_build build;
+    bool has_stand_in;
 };
 
 struct ferry_kernel {
@@ -186,6 +191,24 @@ static ferry_status check_stand_ins(const struct recipe *recipe, const struct mo
     return FERRY_OK;
 }
 
+ferry_status stand_in_check_range(const struct kernel_build *build, const ferry_range *range)
+{
+    if (!((const struct binding *)build)->has_stand_in)
+        return FERRY_OK;
+    for (int64_t axis = 0; axis < range->dimensions; axis++) {
+        const int64_t limit = axis + 1 < range->dimensions ? STAND_IN_OUTER_EXTENT : INT32_MAX;
+        if (range->begin[axis] != 0)
+            return fail(FERRY_ERROR_UNSUPPORTED,
+                        "%s: its stand-in counts from 0, so the range must begin there; pass the "
+                        "offset as a value",
+                        build->signature->name);
+        if (range->end[axis] > limit)
+            return fail(FERRY_ERROR_LIMIT, "%s: index %d of a stand-in spans at most %d",
+                        build->signature->name, (int)axis + 1, (int)limit);
+    }
+    return FERRY_OK;
+}
+
 static ferry_status add_binding(ferry_kernel *kernel, ferry_device *root,
                                 const struct module *module, const struct signature *signature)
 {
@@ -202,8 +225,7 @@ static ferry_status add_binding(ferry_kernel *kernel, ferry_device *root,
     binding->root = root;
     binding->build.program = program;
     binding->build.signature = signature;
-    binding->build.has_stand_in =
-        recipe_stand_in(&program->recipe, root->backend, kernel->name) != NULL;
+    binding->has_stand_in = recipe_stand_in(&program->recipe, root->backend, kernel->name) != NULL;
     pthread_mutex_lock(&program->lock);
     binding->next = kernel->bindings;
     atomic_store_explicit(&kernel->bindings, binding, memory_order_release);
