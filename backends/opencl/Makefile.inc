@@ -6,6 +6,7 @@ libferry_internal_la_SOURCES += \
 	backends/opencl/device.c backends/opencl/device.h \
 	backends/opencl/kernel.c \
 	backends/opencl/layout.c \
+	backends/opencl/log.c \
 	backends/opencl/memory.c \
 	backends/opencl/module.c \
 	backends/opencl/program.h \

@@ -121,6 +121,8 @@ static ferry_status choose_lanes(backend_device *device, cl_kernel kernel,
     return FERRY_OK;
 }
 
+/* The stand-in is renamed, since Oclgrind gives a kernel the __local variables of those functions
+ * whose names start with its own. */
 static ferry_status write_adapter(backend_device *device, cl_kernel kernel, const char *source,
                                   const char *entry, const struct signature *signature, char **text)
 {
@@ -133,7 +135,7 @@ static ferry_status write_adapter(backend_device *device, cl_kernel kernel, cons
     ferry_status status = adapt_parameters(adapter, kernel, signature, entry);
     if (status == FERRY_OK) {
         *text = heap_print(
-            "%s\n\n"
+            "#undef %s\n#define %s " OPENCL_ADAPTER "_callee\n%s\n\n"
             "#define FERRY_UNPACK_(type, name, first, count)"
             " union { ulong ferry_words_[count]; type ferry_value_; } name;"
             " for (int ferry_k_ = 0; ferry_k_ < count; ferry_k_++)"
@@ -142,8 +144,9 @@ static ferry_status write_adapter(backend_device *device, cl_kernel kernel, cons
             "__kernel __attribute__((reqd_work_group_size(%zu, 1, 1)))\n"
             "void " OPENCL_ADAPTER "(const struct ferry_block_ ferry_block_%s)\n"
             "{\n%sif (ferry_block_.ferry_words_[%zu] != 0) %s(%s);\n}\n",
-            source, adapter->words, lanes, adapter->parameters.text, adapter->unpacking.text,
-            offsetof(struct ferry_grid_, extent) / 8, entry, adapter->arguments.text);
+            entry, entry, source, adapter->words, lanes, adapter->parameters.text,
+            adapter->unpacking.text, offsetof(struct ferry_grid_, extent_) / 8, entry,
+            adapter->arguments.text);
         status = *text != NULL ? FERRY_OK : FERRY_ERROR_MEMORY;
     }
     free(adapter);
@@ -155,8 +158,8 @@ ferry_status opencl_adapt(backend_device *device, const ferry_stand_in *stand_in
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     const size_t skipped = strncmp(stand_in->source, byte_order_mark, 3) == 0 ? 3 : 0;
-    char *source =
-        heap_print("#line 1 \"stand-in for %s\"\n%s", signature->name, stand_in->source + skipped);
+    char *source = heap_print(OPENCL_NO_WARNINGS "#line 1 \"stand-in for %s\"\n%s", signature->name,
+                              stand_in->source + skipped);
     if (source == NULL)
         return FERRY_ERROR_MEMORY;
     cl_program program;

@@ -5,55 +5,26 @@
 #include "core/error.h"
 #include "core/heap.h"
 
-/* Warnings are off, since compilers count them aloud on stderr. Without the last option a float's
- * quotient and root may be a few bits off what the other backends give. */
 #define OPTIONS "-cl-std=CL1.2 -cl-kernel-arg-info -w"
 
+/* Without the last option, a float's quotient and root may be a few bits off other backends'. */
 const char *opencl_build_options(const backend_device *device)
 {
     return device->rounds_correctly ? OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt" : OPTIONS;
 }
 
-static void cut(char *from, const char *to)
-{
-    memmove(from, to, strlen(to) + 1);
-}
-
-void opencl_restore_names(char *text)
-{
-    static const char *const prefixes[] = {"ferry_own_", "_cl_"};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
-        const size_t length = strlen(prefixes[i]);
-        for (char *at = strstr(text, prefixes[i]); at != NULL; at = strstr(at + 1, prefixes[i]))
-            if (at == text || strchr(" '\"*(", at[-1]) != NULL)
-                cut(at, at + length);
-    }
-}
-
-/* PoCL adds the place in the prelude where a macro was written, which is of no use to anyone. */
-static void tidy_log(char *log)
-{
-    for (char *at; (at = strstr(log, " <Spelling=")) != NULL;) {
-        const char *end = strstr(at, ">: ");
-        if (end == NULL)
-            break;
-        cut(at, end + 1);
-    }
-    opencl_restore_names(log);
-    for (size_t length = strlen(log); length > 0 && log[length - 1] == '\n';)
-        log[--length] = '\0';
-}
-
-static ferry_status report_log(backend_device *device, const char *name, cl_program program)
+static ferry_status report_log(backend_device *device, const char *name, const char *text,
+                               cl_program program)
 {
     size_t bytes = 0;
     cl.GetProgramBuildInfo(program, device->id, OPENCL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
-    char *log = heap_allocate(bytes + 1);
-    if (log == NULL)
+    char *whole = heap_allocate(bytes + 1);
+    if (whole == NULL)
         return FERRY_ERROR_MEMORY;
-    cl.GetProgramBuildInfo(program, device->id, OPENCL_PROGRAM_BUILD_LOG, bytes, log, NULL);
-    log[bytes < ERROR_MESSAGE_BYTES ? bytes : ERROR_MESSAGE_BYTES] = '\0';
-    tidy_log(log);
+    cl.GetProgramBuildInfo(program, device->id, OPENCL_PROGRAM_BUILD_LOG, bytes, whole, NULL);
+    char log[ERROR_MESSAGE_BYTES];
+    opencl_tidy_log(whole, text, log);
+    free(whole);
 
     const bool needs_double = !device->info.has_double && strstr(log, "double") != NULL;
     if (needs_double)
@@ -61,13 +32,12 @@ static ferry_status report_log(backend_device *device, const char *name, cl_prog
                   device->model, log);
     else
         error_set("%s does not compile for OpenCL on %s:\n%s", name, device->model, log);
-    free(log);
     return needs_double ? FERRY_ERROR_UNSUPPORTED : FERRY_ERROR_COMPILE;
 }
 
 /* Takes over `made`. */
-static ferry_status finish(backend_device *device, const char *name, cl_program made,
-                           cl_program *program)
+static ferry_status finish(backend_device *device, const char *name, const char *text,
+                           cl_program made, cl_program *program)
 {
     const cl_int error =
         cl.BuildProgram(made, 1, &device->id, opencl_build_options(device), NULL, NULL);
@@ -78,32 +48,29 @@ static ferry_status finish(backend_device *device, const char *name, cl_program 
     /* NVIDIA's driver calls what its assembler refuses an invalid binary. */
     const ferry_status status =
         error == OPENCL_BUILD_PROGRAM_FAILURE || error == OPENCL_INVALID_BINARY
-            ? report_log(device, name, made)
+            ? report_log(device, name, text, made)
             : opencl_check(error, "build a program");
     cl.ReleaseProgram(made);
     return status;
 }
 
-static ferry_status build_text(backend_device *device, const char *name, const char *text,
-                               size_t bytes, cl_program *program)
-{
-    cl_int error;
-    cl_program made = cl.CreateProgramWithSource(device->context, 1, &text, &bytes, &error);
-    TRY(opencl_check(error, "create a program"));
-    return finish(device, name, made, program);
-}
-
 ferry_status opencl_build(backend_device *device, const char *name, const char *text,
                           cl_program *program)
 {
-    return build_text(device, name, text, strlen(text), program);
+    cl_int error;
+    cl_program made = cl.CreateProgramWithSource(device->context, 1, &text, NULL, &error);
+    TRY(opencl_check(error, "create a program"));
+    return finish(device, name, text, made, program);
 }
 
+/* To give a binary, PoCL compiles every kernel, used or not, for groups of any size, and at a
+ * launch it compiles again. It keeps a cache of its own, so there the text stands for the program.
+ */
 ferry_status opencl_save(backend_device *device, cl_program program, const char *text, void **code,
                          size_t *bytes)
 {
-    size_t size = strlen(text);
-    if (!device->is_pocl || getenv("XBIN"))
+    size_t size = strlen(text) + 1;
+    if (!device->is_pocl)
         TRY(opencl_check(
             cl.GetProgramInfo(program, OPENCL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL),
             "measure a program's binary"));
@@ -111,7 +78,7 @@ ferry_status opencl_save(backend_device *device, cl_program program, const char 
     if (saved == NULL)
         return FERRY_ERROR_MEMORY;
     cl_int error = OPENCL_SUCCESS;
-    if (device->is_pocl && !getenv("XBIN"))
+    if (device->is_pocl)
         memcpy(saved, text, size);
     else
         error = cl.GetProgramInfo(program, OPENCL_PROGRAM_BINARIES, sizeof saved, &saved, NULL);
@@ -128,12 +95,12 @@ ferry_status opencl_restore(backend_device *device, const void *code, size_t byt
                             cl_program *program)
 {
     static const char name[] = "a cached program";
-    if (device->is_pocl && !getenv("XBIN"))
-        return build_text(device, name, code, bytes, program);
+    if (device->is_pocl)
+        return opencl_build(device, name, code, program);
     const unsigned char *binary = code;
     cl_int error;
     cl_program made =
         cl.CreateProgramWithBinary(device->context, 1, &device->id, &bytes, &binary, NULL, &error);
     TRY(opencl_check(error, "load a program's binary"));
-    return finish(device, name, made, program);
+    return finish(device, name, "", made, program);
 }

@@ -5,8 +5,8 @@
 
 #define FERRY_OPERATIONS_(type) \
     FERRY_OVERLOAD_ type ferry_SUM_(type a, type b) { return a + b; } \
-    FERRY_OVERLOAD_ type ferry_MIN_(type a, type b) { return (a < b) | (a != a) ? a : b; } \
-    FERRY_OVERLOAD_ type ferry_MAX_(type a, type b) { return (a > b) | (a != a) ? a : b; }
+    FERRY_OVERLOAD_ type ferry_MIN_(type a, type b) { return ((a < b) | (a != a)) ? a : b; } \
+    FERRY_OVERLOAD_ type ferry_MAX_(type a, type b) { return ((a > b) | (a != a)) ? a : b; }
 FERRY_NUMBERS_(FERRY_OPERATIONS_)
 
 #define FERRY_BOTH_AS_(operation, type, a, b) operation((type)(a), (type)(b))

@@ -24,22 +24,24 @@ static const char words_text[] = {
 #include "backends/opencl/words.h.inc"
 };
 
-/* The epilogue has no #line, so an unclosed brace is reported at the end of the user's file. */
+/* The epilogue has no #line, so an unclosed brace is reported at the end of the user's file.
+ * Oclgrind cannot run what restrict leaves in an inlined function. */
 static char *surround(const backend_device *device, const char *text)
 {
-    return heap_print("#line 1 \"<ferry>\"\n"
-                      "#define FERRY_PRELUDE_\n"
-                      "#define FERRY_SERIAL_ %d\n"
-                      "#define FERRY_DEFAULT_LANES0_ %zu\n"
-                      "#define FERRY_DEFAULT_LANES1_ %zu\n"
-                      "#define FERRY_MAX_LANES_ %d\n"
-                      "#define FERRY_SHARED_BYTES_ %zu\n"
-                      "#define FERRY_SIGNATURE_BYTES_ %zu\n"
-                      "%s%s%s%s%s%s%s\n\nFERRY_EPILOGUE_\n",
-                      opencl_is_serial(device), opencl_default_lanes(device, false),
-                      opencl_default_lanes(device, true), device->info.max_lanes,
-                      device->info.shared_bytes, sizeof(struct signature), language_text,
-                      standard_text, combine_text, grid_text, dialect_text, words_text, text);
+    return heap_print(
+        "#line 1 \"" OPENCL_PRELUDE_NAME "\"\n" OPENCL_NO_WARNINGS "#define FERRY_PRELUDE_\n"
+        "#define FERRY_SERIAL_ %d\n"
+        "#define FERRY_DEFAULT_LANES0_ %zu\n"
+        "#define FERRY_DEFAULT_LANES1_ %zu\n"
+        "#define FERRY_MAX_LANES_ %d\n"
+        "#define FERRY_SHARED_BYTES_ %zu\n"
+        "#define FERRY_RESTRICT_ %s\n"
+        "#define FERRY_SIGNATURE_BYTES_ %zu\n"
+        "%s%s%s%s%s%s%s\n\nFERRY_EPILOGUE_\n",
+        opencl_is_serial(device), opencl_default_lanes(device, false),
+        opencl_default_lanes(device, true), device->info.max_lanes, device->info.shared_bytes,
+        device->is_oclgrind ? "" : "__restrict", sizeof(struct signature), language_text,
+        standard_text, combine_text, grid_text, dialect_text, words_text, text);
 }
 
 ferry_status opencl_identify(backend_device *device, char **identity)

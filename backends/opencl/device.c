@@ -93,6 +93,7 @@ static void add_device(cl_platform_id platform, cl_device_id id)
     device->argument_bytes = query(id, OPENCL_DEVICE_MAX_PARAMETER_SIZE);
     device->is_cpu = type & OPENCL_DEVICE_TYPE_CPU;
     device->is_pocl = strcmp(platform_name, "Portable Computing Language") == 0;
+    device->is_oclgrind = strcmp(platform_name, "Oclgrind") == 0;
     device->rounds_correctly =
         query(id, OPENCL_DEVICE_SINGLE_FP_CONFIG) & OPENCL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     device->pinning = choose_pinning(device);

@@ -29,6 +29,7 @@ struct backend_device {
     enum pinning pinning;
     bool is_cpu;
     bool is_pocl;
+    bool is_oclgrind;
     bool rounds_correctly; /* can divide floats and take their roots as IEEE 754 does */
 
     /* Written under the lock of device.c, and constant once the device is open. */

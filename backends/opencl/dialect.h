@@ -5,12 +5,13 @@
  *   FERRY_DEFAULT_LANES0_    the lanes of a flat kernel that chooses none
  *   FERRY_DEFAULT_LANES1_    those of a team kernel
  *   FERRY_MAX_LANES_, FERRY_SHARED_BYTES_    the device's limits
+ *   FERRY_RESTRICT_          restrict, or nothing
  *   FERRY_SIGNATURE_BYTES_   the size of the library's struct signature
  */
 /* clang-format off */
 
 #define FERRY_TARGET_OPENCL 1
-#define FERRY_FUNCTION static inline __attribute__((unused))
+#define FERRY_FUNCTION static inline FERRY_UNUSED_
 #define FERRY_TABLE __constant
 #define FERRY_GLOBAL __global
 #define FERRY_SHARED __local
@@ -143,7 +144,7 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
 
 #define FERRY_BUFFER_(qualifier, type, name) , __global qualifier char *ferry_buffer_##name
 #define FERRY_LONE_BUFFER_(qualifier, type, name) \
-    , __global qualifier char *restrict ferry_buffer_##name
+    , __global qualifier char *FERRY_RESTRICT_ ferry_buffer_##name
 #define FERRY_TARGET_BUFFERS_(operation, type, name) \
     , __global char *ferry_buffer_##name, __global uint *ferry_partials_##name
 #define FERRY_WEIGH_SHARED_(type, name, count) +sizeof(type) * (count)
@@ -168,8 +169,8 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
 /* Runs the body at an offset from the range's beginning, with one of the accumulators. */
 #define FERRY_CALL_(id, z, y, x, way, ...) \
     { \
-        const long ferry_at_[3] = {ferry_grid_.begin[0] + (z), ferry_grid_.begin[1] + (y), \
-                                   ferry_grid_.begin[2] + (x)}; \
+        const long ferry_at_[3] = {ferry_grid_.begin_[0] + (z), ferry_grid_.begin_[1] + (y), \
+                                   ferry_grid_.begin_[2] + (x)}; \
         const int ferry_way_ FERRY_UNUSED_ = (way); \
         id##_body(0, ferry_scratch_ FERRY_EACH_((FERRY_PASS_INDEX_, FERRY_PASS_VALUE_, \
                   FERRY_PASS_ARRAY_, FERRY_PASS_SHARED_, FERRY_PASS_WAY_), __VA_ARGS__)); \
@@ -181,8 +182,8 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
 #define FERRY_PASS_WAY_(operation, type, name) , ferry_given_##name + ferry_way_
 
 /* Constant for an index that the kernel lacks, so that its loop or its division goes away. */
-#define FERRY_EXTENT_(axis) (ferry_dimensions_ >= 3 - axis ? ferry_grid_.extent[axis] : 1)
-#define FERRY_TOTAL_ (ferry_grid_.extent[0] * FERRY_EXTENT_(1) * ferry_grid_.extent[2])
+#define FERRY_EXTENT_(axis) (ferry_dimensions_ >= 3 - axis ? ferry_grid_.extent_[axis] : 1)
+#define FERRY_TOTAL_ (ferry_grid_.extent_[0] * FERRY_EXTENT_(1) * ferry_grid_.extent_[2])
 
 /* Each group folds its lanes. A lone group then has the result. Otherwise the last to finish folds
  * all the groups' results, in the order of their numbers, so that timing decides no bit. The
@@ -197,7 +198,7 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
     FERRY_EACH_REDUCTION_(FERRY_FOLD_GROUP_, __VA_ARGS__) \
     if (ferry_leads_) \
         ferry_is_last_group_ = ferry_groups_ > 1 && ferry_is_last_(ferry_partials_, \
-            ferry_groups_, ferry_published_, ferry_grid_.zero); \
+            ferry_groups_, ferry_published_, ferry_grid_.zero_); \
     ferry_scratch_barrier_(ferry_items_); \
     const uint ferry_finished_ = ferry_is_last_group_ ? ferry_groups_ : 0; \
     ferry_slots_ = ferry_partials_ + 2; \
@@ -211,7 +212,7 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
         ferry_x_ = ferry_fold_##operation(ferry_x_, ferry_scratch_, ferry_items_, 1); \
         if (ferry_leads_ && ferry_groups_ > 1) \
             ferry_published_ |= ferry_publish_(ferry_x_, ferry_slots_ + 2 * ferry_group_); \
-        else if (ferry_leads_ && ferry_grid_.extent[0] > 0) \
+        else if (ferry_leads_ && ferry_grid_.extent_[0] > 0) \
             *FERRY_PLACE_(type, name) = ferry_x_; \
         ferry_slots_ += 2 * ferry_groups_; \
     }
@@ -261,7 +262,7 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
     FERRY_WALK_ROWS_(, id, ferry_z_, ferry_y_, ferry_x_, 0, __VA_ARGS__)
 #define FERRY_WALK_FLAT_(id, ...) \
     FERRY_WALK_ROWS_( \
-        if (ferry_reductions_ > 0 && ferry_grid_.disjoint) \
+        if (ferry_reductions_ > 0 && ferry_grid_.disjoint_) \
             ferry_x_ = id##_blocks(ferry_grid_, ferry_z_, ferry_y_, ferry_x_, ferry_end_x_ \
                 FERRY_EACH_((FERRY_SKIP_, FERRY_PASS_VALUE_, FERRY_PASS_ARRAY_, \
                              FERRY_PASS_SHARED_, FERRY_PASS_ARRAY_), __VA_ARGS__));, \
@@ -278,7 +279,7 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
         enum { ferry_dimensions_ = FERRY_DIMENSIONS_(__VA_ARGS__) }; \
         __local ulong *ferry_scratch_ = 0; \
         for (; ferry_end_x_ - ferry_x_ >= FERRY_WAYS_; ferry_x_ += FERRY_WAYS_) { \
-            _Pragma("clang loop vectorize(enable)") \
+            _Pragma("clang loop vectorize_width(16)") \
             for (long ferry_k_ = 0; ferry_k_ < FERRY_WAYS_; ferry_k_++) \
                 FERRY_CALL_(id, ferry_z_, ferry_y_, ferry_x_ + ferry_k_, ferry_k_, __VA_ARGS__) \
         } \
@@ -286,9 +287,9 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
     }
 #define FERRY_TAKE_VALUE_(type, name) , const type ferry_given_##name
 #define FERRY_TAKE_ARRAY_(qualifier, type, name) \
-    , __global qualifier type *restrict ferry_given_##name
+    , __global qualifier type *FERRY_RESTRICT_ ferry_given_##name
 #define FERRY_TAKE_SHARED_(type, name, count) , __local type *ferry_given_##name
-#define FERRY_TAKE_WAYS_(operation, type, name) , type *restrict ferry_given_##name
+#define FERRY_TAKE_WAYS_(operation, type, name) , type *FERRY_RESTRICT_ ferry_given_##name
 
 #define FERRY_ENTRIES0_(id, ...) \
     FERRY_BLOCKS_(id, __VA_ARGS__) \
@@ -309,32 +310,32 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
  * Each lane takes `depth` indices: a tile apart if there is one index, else in neighbouring rows,
  * which share the loads of a stencil. */
 #define FERRY_WALK_TILES_(unrolls, id, ...) \
-    const uint ferry_width_ = ferry_dimensions_ > 1 ? ferry_grid_.width : ferry_items_; \
+    const uint ferry_width_ = ferry_dimensions_ > 1 ? ferry_grid_.width_ : ferry_items_; \
     const uint ferry_height_ = ferry_items_ / ferry_width_; \
     const uint ferry_down_ = ferry_lane_(ferry_items_) / ferry_width_; \
     const uint ferry_across_ = ferry_lane_(ferry_items_) - ferry_down_ * ferry_width_; \
     const long ferry_x_step_ = ferry_dimensions_ > 1 ? 0 : ferry_items_; \
     const long ferry_y_step_ = ferry_dimensions_ > 1; \
-    const uint ferry_x_span_ = ferry_width_ * (ferry_dimensions_ > 1 ? 1 : ferry_grid_.depth); \
+    const uint ferry_x_span_ = ferry_width_ * (ferry_dimensions_ > 1 ? 1 : ferry_grid_.depth_); \
     _Pragma("unroll 1") \
-    for (long ferry_z_ = FERRY_START_(0, get_group_id(2)); ferry_z_ < ferry_grid_.extent[0]; \
+    for (long ferry_z_ = FERRY_START_(0, get_group_id(2)); ferry_z_ < ferry_grid_.extent_[0]; \
          ferry_z_ = FERRY_STRIDE_(0, ferry_z_ + get_num_groups(2))) \
     _Pragma("unroll 1") \
     for (long ferry_y_ = FERRY_START_(1, (get_group_id(1) * ferry_height_ + ferry_down_) * \
-                                         ferry_grid_.depth); \
+                                         ferry_grid_.depth_); \
          ferry_y_ < FERRY_EXTENT_(1); \
          ferry_y_ = FERRY_STRIDE_(1, ferry_y_ + get_num_groups(1) * ferry_height_ * \
-                                     ferry_grid_.depth)) \
+                                     ferry_grid_.depth_)) \
     _Pragma("unroll 1") \
     for (long ferry_x_ = get_group_id(0) * ferry_x_span_ + ferry_across_; \
          ferry_x_ < FERRY_EXTENT_(2); ferry_x_ += get_num_groups(0) * ferry_x_span_) { \
-        if (unrolls && ferry_grid_.depth > 1 && FERRY_REACHES_(FERRY_DEPTH_ - 1)) { \
+        if (unrolls && ferry_grid_.depth_ > 1 && FERRY_REACHES_(FERRY_DEPTH_ - 1)) { \
             _Pragma("unroll") \
             for (int ferry_k_ = 0; ferry_k_ < FERRY_DEPTH_; ferry_k_++) \
                 FERRY_CALL_DEEPER_(id, __VA_ARGS__) \
         } else { \
             _Pragma("unroll 1") \
-            for (int ferry_k_ = 0; ferry_k_ < ferry_grid_.depth && FERRY_REACHES_(ferry_k_); \
+            for (int ferry_k_ = 0; ferry_k_ < ferry_grid_.depth_ && FERRY_REACHES_(ferry_k_); \
                  ferry_k_++) \
                 FERRY_CALL_DEEPER_(id, __VA_ARGS__) \
         } \

@@ -11,15 +11,15 @@
 /* The most indices that a lane of a flat kernel takes at once, so that their loads overlap. */
 #define FERRY_DEPTH_ 4
 
-/* The kernel's last index is entry 2, and unused entries come first. With extent[0] at 0 the kernel
- * touches no memory. */
+/* The kernel's last index is entry 2, and unused entries come first. With extent_[0] at 0 the
+ * kernel touches no memory. */
 struct ferry_grid_ {
-    int64_t begin[3];
-    int64_t extent[3];
-    uint32_t width;   /* the lanes that lie side by side along the last index */
-    uint8_t depth;    /* 1 or FERRY_DEPTH_ */
-    uint8_t disjoint; /* no array that is written overlaps another argument */
-    uint16_t zero;
+    int64_t begin_[3];
+    int64_t extent_[3];
+    uint32_t width_;   /* the lanes that lie side by side along the last index */
+    uint8_t depth_;    /* 1 or FERRY_DEPTH_ */
+    uint8_t disjoint_; /* no array that is written overlaps another argument */
+    uint16_t zero_;
 };
 
 #endif

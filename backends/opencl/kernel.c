@@ -119,7 +119,7 @@ static cl_int rehearse(backend_device *device, backend_kernel *kernel,
     cl_command_queue queue = cl.CreateCommandQueue(device->context, device->id, 0, &error);
     if (error != OPENCL_SUCCESS)
         return error;
-    struct block block = {.grid = {.extent = {0, 1, 1}, .width = 1, .depth = 1}};
+    struct block block = {.grid = {.extent_ = {0, 1, 1}, .width_ = 1, .depth_ = 1}};
     const size_t lanes = kernel->shape.lanes;
     const size_t sizes[] = {lanes, (OPENCL_SMALL_GRID / lanes + 1) * lanes};
     const int size_count = device->is_pocl && kernel->shape.is_stand_in ? 2 : 1;

@@ -54,9 +54,9 @@ static size_t group_limit(const backend_device *device, const struct shape *shap
 static void lay_out_tiles(const backend_device *device, const struct shape *shape,
                           uint32_t dimensions, struct ferry_grid_ *grid, size_t groups[3])
 {
-    const size_t columns = (size_t)grid->extent[2];
-    const size_t rows = (size_t)grid->extent[1];
-    const size_t planes = (size_t)grid->extent[0];
+    const size_t columns = (size_t)grid->extent_[2];
+    const size_t rows = (size_t)grid->extent_[1];
+    const size_t planes = (size_t)grid->extent_[0];
     size_t width = shape->lanes;
     while (dimensions > 1 && width % 2 == 0 && width / 2 >= columns)
         width /= 2;
@@ -65,8 +65,8 @@ static void lay_out_tiles(const backend_device *device, const struct shape *shap
     const bool is_deep = planes * rows * columns >= busy * FERRY_DEPTH_ &&
                          (dimensions == 1 || rows >= height * FERRY_DEPTH_);
     const size_t depth = is_deep ? FERRY_DEPTH_ : 1;
-    grid->width = (uint32_t)width;
-    grid->depth = (uint8_t)depth;
+    grid->width_ = (uint32_t)width;
+    grid->depth_ = (uint8_t)depth;
 
     size_t limit = group_limit(device, shape);
     groups[0] = spread(divide_up(columns, dimensions == 1 ? width * depth : width), limit);
@@ -81,20 +81,20 @@ void opencl_lay_out(const backend_device *device, const struct shape *shape,
                     const struct backend_launch *launch, struct ferry_grid_ *grid, size_t global[3])
 {
     const struct signature *signature = launch->signature;
-    *grid = (struct ferry_grid_){.extent = {1, 1, 1}, .disjoint = launch->disjoint};
+    *grid = (struct ferry_grid_){.extent_ = {1, 1, 1}, .disjoint_ = launch->disjoint};
     for (uint32_t axis = 0; axis < signature->dimensions; axis++) {
         const uint32_t entry = 3 - signature->dimensions + axis;
-        grid->begin[entry] = launch->begin[axis];
-        grid->extent[entry] = launch->end[axis] - launch->begin[axis];
+        grid->begin_[entry] = launch->begin[axis];
+        grid->extent_[entry] = launch->end[axis] - launch->begin[axis];
     }
 
     global[1] = global[2] = 1;
     if (shape->is_stand_in) {
-        global[0] = divide_up((size_t)grid->extent[2], signature->is_team ? 1 : shape->lanes);
-        global[1] = (size_t)grid->extent[1];
-        global[2] = (size_t)grid->extent[0];
+        global[0] = divide_up((size_t)grid->extent_[2], signature->is_team ? 1 : shape->lanes);
+        global[1] = (size_t)grid->extent_[1];
+        global[2] = (size_t)grid->extent_[0];
     } else if (signature->is_team || opencl_is_serial(device)) {
-        global[0] = spread((size_t)(grid->extent[0] * grid->extent[1] * grid->extent[2]),
+        global[0] = spread((size_t)(grid->extent_[0] * grid->extent_[1] * grid->extent_[2]),
                            group_limit(device, shape));
     } else {
         lay_out_tiles(device, shape, signature->dimensions, grid, global);

@@ -4,10 +4,17 @@
 
 #include "backends/opencl/device.h"
 #include "backends/opencl/grid.h"
+#include "core/error.h"
 #include "core/settings.h"
 
 /* The name of the kernel that calls a stand-in. */
 #define OPENCL_ADAPTER "ferry_adapter"
+
+/* The file name that the prelude has in a compiler's log. */
+#define OPENCL_PRELUDE_NAME "<ferry>"
+
+/* Heads every text, since compilers count their warnings aloud on stderr and some ignore -w. */
+#define OPENCL_NO_WARNINGS "#pragma clang diagnostic ignored \"-Weverything\"\n"
 
 /* A binary's code is a row of pieces: the program, then each stand-in as a program of its own. A
  * piece is this head, not aligned, and its bytes. */
@@ -47,6 +54,10 @@ const char *opencl_build_options(const backend_device *device);
 
 /* Takes the prefixes that the prelude and PoCL put on names out of a text. */
 void opencl_restore_names(char *text);
+
+/* Writes the part of a compiler's log that helps a user, with the places that the #line directives
+ * of `text` give. */
+void opencl_tidy_log(char *log, const char *text, char tidy[ERROR_MESSAGE_BYTES]);
 
 /* The stand-in's text with an adapter after it, to be freed. */
 ferry_status opencl_adapt(backend_device *device, const ferry_stand_in *stand_in,

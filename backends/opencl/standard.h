@@ -14,8 +14,8 @@ typedef float ferry_widest_;
 #define M_E M_E_F
 #endif
 
-#define FERRY_INLINE_ static inline __attribute__((always_inline, unused))
-#define FERRY_OVERLOAD_ FERRY_INLINE_ __attribute__((overloadable))
+#define FERRY_INLINE_ static inline __attribute__((__always_inline__, __unused__))
+#define FERRY_OVERLOAD_ FERRY_INLINE_ __attribute__((__overloadable__))
 
 typedef char int8_t;
 typedef uchar uint8_t;
