@@ -133,6 +133,8 @@ static ferry_status find_cores(struct cpu_core **cores, int *count)
     /* That component moves the calling thread to every processor in turn, in the mask or not, to
      * learn what Linux has already said. */
     hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    /* Each cache is several files to read, and no two cores share one of these. */
+    hwloc_topology_set_type_filter(topology, HWLOC_OBJ_L1CACHE, HWLOC_TYPE_FILTER_KEEP_NONE);
     ferry_status status;
     if (hwloc_topology_load(topology) == 0) {
         note_model(topology);

@@ -240,7 +240,7 @@ static double share(struct cpu_job *job, int first, double time, const struct cp
     empty_run(job, &stay, stay.home, NEAR_END);
     const uint64_t own = stay.chunks;
     const uint64_t untouched = (uint64_t)(job->chunks - first) - own;
-    uint64_t state = job->state -= own;
+    uint64_t state = atomic_fetch_sub(&job->state, own) - own;
     if (state != untouched) {
         struct cpu_spin spin = {0};
         while ((state & UNFINISHED) > 0 && cpu_spin(&spin, patience(&stay)))

@@ -74,6 +74,7 @@ void cpu_stream_await(backend_stream *stream, uint64_t position)
     if (stream->completed >= position)
         return;
 
+    cpu_worker_resume(runner.seat);
     sem_t bell;
     sem_init(&bell, 0, 0);
     struct cpu_sleeper sleeper = {.position = position, .bell = &bell};

@@ -212,3 +212,12 @@ void cpu_guest_leave(struct cpu_worker *host)
     atomic_store_explicit(&host->guest_left_at, clock_now(), memory_order_relaxed);
     host->guests--;
 }
+
+void cpu_worker_resume(struct cpu_worker *host)
+{
+    if (host == NULL)
+        return;
+    host->guest_left_at = 0;
+    if (has_work(host))
+        wake(host);
+}

@@ -45,4 +45,7 @@ bool cpu_worker_is_distracted(const struct cpu_worker *worker);
 struct cpu_worker *cpu_guest_arrive(const backend_device *device);
 void cpu_guest_leave(struct cpu_worker *host);
 
+/* For a guest that has left and will not be back soon: its host takes up what it kept out of. */
+void cpu_worker_resume(struct cpu_worker *host);
+
 #endif
