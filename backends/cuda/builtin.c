@@ -1,0 +1,169 @@
+/* The backend's own kernels. They are PTX, so that they need no NVRTC and suit any GPU, and they
+ * are loaded when the GPU is opened, since loading later would wait for running kernels. */
+#include "backends/cuda/objects.h"
+
+enum { FIRST_DRIVER_WITH_LOOPS = 12040 };
+
+#define PTX_HEAD ".version 6.0\n.target sm_50\n.address_size 64\n"
+
+/* clang-format off */
+
+/* Writes `cell` over the aligned 16-byte cells of [first, end), and bytes of it at ragged ends. */
+static const char fill_text[] = PTX_HEAD
+    ".visible .entry ferry_fill(.param .u64 first_in, .param .u64 end_in,\n"
+    "                           .param .align 8 .b8 cell_in[16])\n"
+    "{\n"
+    "    .reg .b64 first, end, low, high, cell, next, stride, half;\n"
+    "    .reg .b32 block, blocks, thread, threads, shift;\n"
+    "    .reg .pred p;\n"
+    "    ld.param.u64 first, [first_in];\n"
+    "    ld.param.u64 end, [end_in];\n"
+    "    ld.param.u64 low, [cell_in];\n"
+    "    ld.param.u64 high, [cell_in+8];\n"
+    "    mov.u32 block, %ctaid.x;\n"
+    "    mov.u32 blocks, %nctaid.x;\n"
+    "    mov.u32 thread, %tid.x;\n"
+    "    mov.u32 threads, %ntid.x;\n"
+    "    shl.b32 threads, threads, 4;\n"
+    "    and.b64 cell, first, -16;\n"
+    "    mad.wide.u32 cell, block, threads, cell;\n"
+    "    mad.wide.u32 cell, thread, 16, cell;\n"
+    "    mul.wide.u32 stride, blocks, threads;\n"
+    "CELL:\n"
+    "    setp.ge.u64 p, cell, end;\n"
+    "    @p ret;\n"
+    "    add.u64 next, cell, 16;\n"
+    "    setp.lt.u64 p, cell, first;\n"
+    "    setp.gt.or.u64 p, next, end, p;\n"
+    "    @p bra RAGGED;\n"
+    "    st.global.v2.u64 [cell], {low, high};\n"
+    "    add.u64 cell, cell, stride;\n"
+    "    bra CELL;\n"
+    "RAGGED:\n"
+    "    mov.u32 shift, 0;\n"
+    "BYTE:\n"
+    "    setp.lt.u32 p, shift, 64;\n"
+    "    selp.b64 half, low, high, p;\n"
+    "    and.b32 thread, shift, 63;\n"
+    "    shr.u64 half, half, thread;\n"
+    "    setp.ge.u64 p, cell, first;\n"
+    "    setp.lt.and.u64 p, cell, end, p;\n"
+    "    @p st.global.u8 [cell], half;\n"
+    "    add.u64 cell, cell, 1;\n"
+    "    add.u32 shift, shift, 8;\n"
+    "    setp.lt.u32 p, shift, 128;\n"
+    "    @p bra BYTE;\n"
+    "    sub.u64 cell, cell, 16;\n"
+    "    add.u64 cell, cell, stride;\n"
+    "    bra CELL;\n"
+    "}\n";
+
+_Static_assert(sizeof(struct cuda_loop_state) == 48 &&
+                   offsetof(struct cuda_loop_state, turns) == 32 &&
+                   offsetof(ferry_loop_result, stop) == 16,
+               "the PTX below has these layouts");
+_Static_assert(FERRY_TYPE_INT8 == 1 && FERRY_TYPE_UINT64 == 8 && FERRY_TYPE_BOOL == 11 &&
+                   FERRY_WHILE_ABOVE == 2 && FERRY_STOP_DONE == 1 && FERRY_STOP_LIMIT == 2 &&
+                   FERRY_STOP_NAN == 3,
+               "the PTX below has these values");
+
+#define LOAD_IF(code, type, register) \
+    "    setp.eq.u32 p, type, " #code ";\n" \
+    "    @p ld.global." #type " " #register ", [address];\n"
+
+#define COPY_16(offset) \
+    "    ld.param.v2.u64 {a, b}, [fresh+" #offset "];\n" \
+    "    st.global.v2.u64 [state+" #offset "], {a, b};\n"
+
+/* ferry_loop_begin stores a loop's state. ferry_loop_test ends each turn: it leaves the while
+ * node's condition at 1, or clears it and writes the result. */
+static const char loop_text[] = PTX_HEAD
+    ".extern .func cudaGraphSetConditional(.param .b64 handle, .param .b32 value);\n"
+    ".visible .entry ferry_loop_begin(.param .u64 state_in, .param .align 16 .b8 fresh[48])\n"
+    "{\n"
+    "    .reg .b64 state, a, b;\n"
+    "    ld.param.u64 state, [state_in];\n"
+    COPY_16(0) COPY_16(16) COPY_16(32)
+    "}\n"
+    ".visible .entry ferry_loop_test(.param .u64 state_in, .param .u64 handle_in)\n"
+    "{\n"
+    "    .reg .b64 state, address, result, limit, turns, whole, natural, handle;\n"
+    "    .reg .f64 value, threshold;\n"
+    "    .reg .f32 single;\n"
+    "    .reg .b32 type, condition, stop;\n"
+    "    .reg .pred p, above;\n"
+    "    ld.param.u64 state, [state_in];\n"
+    "    ld.global.v2.u64 {address, result}, [state];\n"
+    "    ld.global.f64 threshold, [state+16];\n"
+    "    ld.global.u64 limit, [state+24];\n"
+    "    ld.global.u64 turns, [state+32];\n"
+    "    ld.global.v2.u32 {type, condition}, [state+40];\n"
+    "    add.u64 turns, turns, 1;\n"
+    "    mov.u64 whole, 0;\n"
+    LOAD_IF(1, s8, whole) LOAD_IF(2, u8, whole) LOAD_IF(3, s16, whole) LOAD_IF(4, u16, whole)
+    LOAD_IF(5, s32, whole) LOAD_IF(6, u32, whole) LOAD_IF(7, s64, whole) LOAD_IF(11, u8, whole)
+    "    cvt.rn.f64.s64 value, whole;\n"
+    LOAD_IF(8, u64, natural)
+    "    @p cvt.rn.f64.u64 value, natural;\n"
+    LOAD_IF(9, f32, single)
+    "    @p cvt.f64.f32 value, single;\n"
+    LOAD_IF(10, f64, value)
+    "    st.global.u64 [state+32], turns;\n"
+    "    setp.ge.s64 p, turns, limit;\n"
+    "    selp.b32 stop, 2, 0, p;\n"
+    "    setp.eq.u32 above, condition, 2;\n"
+    "    setp.ne.f64 p, value, 0d0000000000000000;\n"
+    "    @above setp.gt.f64 p, value, threshold;\n"
+    "    selp.b32 stop, stop, 1, p;\n"
+    "    setp.nan.f64 p, value, value;\n"
+    "    selp.b32 stop, 3, stop, p;\n"
+    "    setp.eq.u32 p, stop, 0;\n"
+    "    @p ret;\n"
+    "    st.global.u64 [result], turns;\n"
+    "    st.global.f64 [result+8], value;\n"
+    "    st.global.u32 [result+16], stop;\n"
+    "    ld.param.u64 handle, [handle_in];\n"
+    "    {\n"
+    "        .param .b64 first;\n"
+    "        .param .b32 second;\n"
+    "        st.param.b64 [first], handle;\n"
+    "        st.param.b32 [second], 0;\n"
+    "        call.uni cudaGraphSetConditional, (first, second);\n"
+    "    }\n"
+    "    ret;\n"
+    "}\n";
+
+/* clang-format on */
+
+/* Sets the kernels only if all load. The library then stays for the life of the process. */
+static cu_result load(const char *text, size_t count, const char *const *names,
+                      cu_kernel *const *kernels)
+{
+    cu_library library;
+    cu_function function;
+    cu_result result = cuda.cuLibraryLoadData(&library, text, NULL, NULL, 0, NULL, NULL, 0);
+    if (result != CUDA_SUCCESS)
+        return result;
+    for (size_t i = 0; i < count && result == CUDA_SUCCESS; i++)
+        result = cuda_kernel_load(library, names[i], kernels[i], &function);
+    if (result != CUDA_SUCCESS) {
+        for (size_t i = 0; i < count; i++)
+            *kernels[i] = NULL;
+        cuda.cuLibraryUnload(library);
+    }
+    return result;
+}
+
+ferry_status cuda_builtins_load(struct cuda_gpu *gpu)
+{
+    if (gpu->fill == NULL)
+        TRY(cuda_check(
+            load(fill_text, 1, (const char *[]){"ferry_fill"}, (cu_kernel *[]){&gpu->fill}),
+            "load Ferry's own kernels"));
+    /* Without these the core loops on the host, with the same results. */
+    if (gpu->loop_test == NULL && cuda.version >= FIRST_DRIVER_WITH_LOOPS &&
+        cuda.cuGraphAddNode != NULL && cuda.cuGraphConditionalHandleCreate != NULL)
+        load(loop_text, 2, (const char *[]){"ferry_loop_begin", "ferry_loop_test"},
+             (cu_kernel *[]){&gpu->loop_begin, &gpu->loop_test});
+    return FERRY_OK;
+}

@@ -1,0 +1,123 @@
+/* Kernels, copies, fills and native calls, put in a stream or added to the graph that it records.
+ */
+#include "backends/cuda/objects.h"
+
+enum { FILL_CELL_BYTES = 16, FILL_THREADS = 256, FILL_CELLS_PER_THREAD = 4 };
+
+/* A recording is a chain: each node follows the last. */
+static ferry_status record(struct cuda_stream *stream, const cu_kernel_node *kernel,
+                           const cu_copy_node *copy)
+{
+    const size_t count = stream->last_node != NULL;
+    const cu_node *before = count > 0 ? &stream->last_node : NULL;
+    cu_node node;
+    const bool entered = cuda_enter(stream->device->gpu->context);
+    const cu_result result =
+        kernel != NULL ? cuda.cuGraphAddKernelNode(&node, stream->recording, before, count, kernel)
+                       : cuda.cuGraphAddMemcpyNode(&node, stream->recording, before, count, copy,
+                                                   stream->device->context);
+    cuda_leave(entered);
+    TRY(cuda_check(result, "add to a graph"));
+    stream->last_node = node;
+    return FERRY_OK;
+}
+
+ferry_status cuda_enqueue(struct cuda_stream *stream, cu_kernel_node *node)
+{
+    if (stream->recording != NULL) {
+        node->context = stream->device->context;
+        return record(stream, node, NULL);
+    }
+    stream->is_signalled = false;
+    const bool entered = cuda_enter(stream->needed_context);
+    const cu_result result = cuda.cuLaunchKernel(
+        (cu_function)node->kernel, node->grid[0], node->grid[1], node->grid[2], node->block[0],
+        node->block[1], node->block[2], node->shared_bytes, stream->handle, node->arguments, NULL);
+    cuda_leave(entered);
+    return cuda_check(result, "launch a kernel");
+}
+
+static ferry_status transfer(struct cuda_stream *stream, cu_pointer to, cu_pointer from,
+                             size_t bytes)
+{
+    if (stream->recording != NULL) {
+        const cu_copy_node node = {
+            .from = {.memory_type = CU_MEMORYTYPE_UNIFIED, .address = from},
+            .to = {.memory_type = CU_MEMORYTYPE_UNIFIED, .address = to},
+            .bytes = bytes,
+            .height = 1,
+            .depth = 1,
+        };
+        return record(stream, NULL, &node);
+    }
+    stream->is_signalled = false;
+    const bool entered = cuda_enter(stream->device->gpu->context);
+    const cu_result result = cuda.cuMemcpyAsync(to, from, bytes, stream->handle);
+    cuda_leave(entered);
+    return cuda_check(result, "copy");
+}
+
+ferry_status cuda_upload(backend_stream *stream, struct backend_place to, const void *from,
+                         size_t bytes)
+{
+    return transfer(cuda_stream_of(stream), cuda_locate(to), cuda_pointer(from), bytes);
+}
+
+ferry_status cuda_download(backend_stream *stream, void *to, struct backend_place from,
+                           size_t bytes)
+{
+    return transfer(cuda_stream_of(stream), cuda_pointer(to), cuda_locate(from), bytes);
+}
+
+ferry_status cuda_copy(backend_stream *stream, struct backend_place to, struct backend_place from,
+                       size_t bytes)
+{
+    return transfer(cuda_stream_of(stream), cuda_locate(to), cuda_locate(from), bytes);
+}
+
+/* The driver's memset stops at 4-byte patterns and needs them aligned, which wrapped memory may not
+ * be. The kernel writes aligned cells, so it gets the pattern as a cell sees it. */
+static ferry_status fill(struct cuda_stream *stream, cu_pointer first, size_t bytes,
+                         const unsigned char *pattern, size_t pattern_bytes)
+{
+    unsigned char cell[FILL_CELL_BYTES];
+    for (size_t i = 0; i < FILL_CELL_BYTES; i++)
+        cell[(first + i) % FILL_CELL_BYTES] = pattern[i % pattern_bytes];
+    cu_pointer end = first + bytes;
+    const size_t blocks =
+        bytes / ((size_t)FILL_CELL_BYTES * FILL_THREADS * FILL_CELLS_PER_THREAD) + 1;
+    cu_kernel_node node = {
+        .kernel = stream->device->gpu->fill,
+        .grid = {(unsigned)blocks, 1, 1},
+        .block = {FILL_THREADS, 1, 1},
+        .arguments = (void *[]){&first, &end, cell},
+    };
+    return cuda_enqueue(stream, &node);
+}
+
+ferry_status cuda_fill(backend_stream *stream, struct backend_place to, size_t bytes,
+                       const void *pattern, size_t pattern_bytes)
+{
+    return fill(cuda_stream_of(stream), cuda_locate(to), bytes, pattern, pattern_bytes);
+}
+
+ferry_status cuda_workspace_clear(struct cuda_stream *stream, struct cuda_workspace *workspace)
+{
+    const unsigned char zero = 0;
+    if (!workspace->is_cleared)
+        TRY(fill(stream, cuda_pointer(&workspace->scratch->arrivals), sizeof(unsigned), &zero, 1));
+    workspace->is_cleared = true;
+    return FERRY_OK;
+}
+
+/* The context is pushed even if it is current, since the function may replace it. */
+ferry_status cuda_native(backend_stream *stream, void (*function)(void *context, void *stream),
+                         void *context)
+{
+    struct cuda_stream *self = cuda_stream_of(stream);
+    self->is_signalled = false;
+    TRY(cuda_check(cuda.cuCtxPushCurrent(self->device->gpu->context), "make a native call"));
+    function(context, self->handle);
+    cuda_leave(true);
+    return FERRY_OK;
+}

@@ -1,0 +1,354 @@
+/* The kernel language in CUDA C++: teams, reductions, and the entries around a kernel's body. It is
+ * the last part of the prelude. geometry.c chooses the grid that the walks here assume. */
+/* clang-format off */
+#define FERRY_TARGET_CUDA 1
+#define FERRY_FUNCTION static __device__ inline
+#define FERRY_TABLE static __device__ const
+#define FERRY_GLOBAL
+#define FERRY_SHARED
+#define FERRY_CONSTANT const
+
+/* Combining values over a block. The order is fixed, and so are the bits. */
+
+template <class T> FERRY_INLINE_ T ferry_highest_()
+{
+    if constexpr (ferry_is_real_<T>)
+        return INFINITY;
+    else
+        return (T)(~0ULL >> (64 - 8 * sizeof(T) + ((T)-1 < 0)));
+}
+
+struct ferry_SUM_ {
+    template <class T> static FERRY_INLINE_ T identity() { return 0; }
+    template <class T> static FERRY_INLINE_ T combine(T a, T b) { return a + b; }
+};
+
+struct ferry_MIN_ {
+    template <class T> static FERRY_INLINE_ T identity() { return ferry_highest_<T>(); }
+    template <class T> static FERRY_INLINE_ T combine(T a, T b) { return ferry_min(a, b); }
+};
+
+struct ferry_MAX_ {
+    template <class T> static FERRY_INLINE_ T identity() { return -ferry_highest_<T>() - 1; }
+    template <class T> static FERRY_INLINE_ T combine(T a, T b) { return ferry_max(a, b); }
+};
+
+FERRY_INLINE_ unsigned ferry_thread_()
+{
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+FERRY_INLINE_ unsigned ferry_threads_() { return blockDim.x * blockDim.y * blockDim.z; }
+FERRY_INLINE_ unsigned ferry_blocks_() { return gridDim.x * gridDim.y * gridDim.z; }
+
+FERRY_INLINE_ unsigned ferry_block_()
+{
+    return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+}
+
+__shared__ unsigned long long ferry_warp_totals_[32];
+
+/* Every thread calls it and gets the result. The last warp may be short. */
+template <class Operation, class T>
+FERRY_INLINE_ T ferry_combine_(T value, unsigned thread, unsigned threads)
+{
+    const unsigned lane = thread % 32;
+    const unsigned width = threads % 32 == 0 ? 32 : ferry_min(32U, threads - (thread - lane));
+#pragma unroll
+    for (unsigned distance = 16; distance > 0; distance /= 2) {
+        const T other = __shfl_down_sync(~0U >> (32 - width), value, distance);
+        if (lane + distance < width)
+            value = Operation::combine(value, other);
+    }
+    __syncthreads();
+    if (lane == 0)
+        ferry_warp_totals_[thread / 32] = ferry_bits_<ferry_word_<T>>(value);
+    __syncthreads();
+    value = ferry_bits_<T>((ferry_word_<T>)ferry_warp_totals_[0]);
+    for (unsigned warp = 1; warp * 32 < threads; warp++)
+        value = Operation::combine(value, ferry_bits_<T>((ferry_word_<T>)ferry_warp_totals_[warp]));
+    return value;
+}
+
+/* Teams. The lane count is a constant, so a loop with a constant count unrolls. */
+
+#define FERRY_TEAM_LANES_ (FERRY_CHOSEN_LANES_ > 0 ? FERRY_CHOSEN_LANES_ : FERRY_DEFAULT_LANES_)
+
+template <class T> struct ferry_lanes_loop_ {
+    T first;
+    T turns;
+    bool is_open;
+};
+
+template <int lanes, class T> FERRY_INLINE_ ferry_lanes_loop_<T> ferry_open_lanes_(T count)
+{
+    __builtin_assume(threadIdx.x < lanes);
+    const T lane = (T)threadIdx.x;
+    __syncthreads();
+    return {lane, count > 0 ? count / lanes + (lane < count % lanes) : 0, true};
+}
+
+#define FERRY_FOR_LANES(k, count) \
+    for (auto ferry_loop_ = ferry_open_lanes_<FERRY_TEAM_LANES_>((count) + 0); \
+         ferry_loop_.is_open; __syncthreads(), ferry_loop_.is_open = false) \
+        for (auto k = ferry_loop_.first; ferry_loop_.turns > 0; \
+             ferry_loop_.turns--, k += FERRY_TEAM_LANES_)
+
+#define FERRY_PER_LANE(name) ferry_lane_##name[FERRY_NEEDS_LANES_(1)]
+#define FERRY_LANE(name) ferry_lane_##name[0]
+
+#define ferry_team_sum(x) ferry_combine_<ferry_SUM_>(+(x), threadIdx.x, FERRY_TEAM_LANES_)
+#define ferry_team_min(x) ferry_combine_<ferry_MIN_>(+(x), threadIdx.x, FERRY_TEAM_LANES_)
+#define ferry_team_max(x) ferry_combine_<ferry_MAX_>(+(x), threadIdx.x, FERRY_TEAM_LANES_)
+
+extern __shared__ __align__(128) char ferry_shared_memory_[];
+
+/* Walking a range. `visit` takes a position along x, y and z, counted from the range's begin. */
+
+/* A team's first barrier keeps it from the shared arrays while the last team still reads them. */
+template <int dimensions, bool strides, class Visit>
+FERRY_INLINE_ void ferry_walk_teams_(const ferry_plan_ &plan, Visit visit)
+{
+    int64_t z = blockIdx.z;
+    do {
+        int64_t y = blockIdx.y;
+        do {
+            int64_t x = blockIdx.x;
+            do
+                visit(x, y, z);
+            while (strides && (x += gridDim.x) < plan.extent[0]);
+        } while (strides && dimensions > 1 && (y += gridDim.y) < plan.extent[1]);
+    } while (strides && dimensions > 2 && (z += gridDim.z) < plan.extent[2]);
+}
+
+template <int threads, bool unrolls, class Visit>
+FERRY_INLINE_ void ferry_walk_line_(const ferry_plan_ &plan, Visit visit)
+{
+    const int tile = threads * plan.depth;
+    const int64_t end = plan.extent[0];
+    int64_t x = (int64_t)blockIdx.x * tile + (int)threadIdx.x - plan.lead;
+#pragma unroll 1
+    for (; x < end; x += (int64_t)gridDim.x * tile) {
+        if (unrolls && plan.depth > 1 && x >= 0 && x + (FERRY_DEPTH_ - 1) * threads < end) {
+#pragma unroll
+            for (int step = 0; step < FERRY_DEPTH_; step++)
+                visit(x + step * threads, 0, 0);
+        } else {
+#pragma unroll 1
+            for (int step = 0; step < tile; step += threads)
+                if ((uint64_t)(x + step) < (uint64_t)end)
+                    visit(x + step, 0, 0);
+        }
+    }
+}
+
+template <bool unrolls, class Visit>
+FERRY_INLINE_ void ferry_walk_column_(const ferry_plan_ &plan, int64_t x, int64_t z, Visit visit)
+{
+    const int64_t end = plan.extent[1];
+    int64_t y = (blockIdx.y * blockDim.y + threadIdx.y) * plan.depth;
+#pragma unroll 1
+    for (; y < end; y += gridDim.y * blockDim.y * plan.depth) {
+        if (unrolls && plan.depth > 1 && y + FERRY_DEPTH_ <= end) {
+#pragma unroll
+            for (int step = 0; step < FERRY_DEPTH_; step++)
+                visit(x, y + step, z);
+        } else {
+#pragma unroll 1
+            for (int step = 0; step < plan.depth && y + step < end; step++)
+                visit(x, y + step, z);
+        }
+    }
+}
+
+template <int dimensions, bool unrolls, class Visit>
+FERRY_INLINE_ void ferry_walk_tiles_(const ferry_plan_ &plan, Visit visit)
+{
+    int64_t z = dimensions > 2 ? blockIdx.z * blockDim.z + threadIdx.z : 0;
+#pragma unroll 1
+    for (; dimensions == 2 || z < plan.extent[2]; z += gridDim.z * blockDim.z) {
+        int64_t x = (int64_t)blockIdx.x * blockDim.x + (int)threadIdx.x - plan.lead;
+#pragma unroll 1
+        for (; x < plan.extent[0]; x += (int64_t)gridDim.x * blockDim.x)
+            if (x >= 0)
+                ferry_walk_column_<unrolls>(plan, x, z, visit);
+        if (dimensions == 2)
+            break;
+    }
+}
+
+template <bool is_team, bool is_fast, int dimensions, int threads, int reductions, class Visit>
+FERRY_INLINE_ void ferry_walk_(const ferry_plan_ &plan, Visit visit)
+{
+    if constexpr (is_team)
+        ferry_walk_teams_<dimensions, !is_fast || (reductions > 0)>(plan, visit);
+    else if constexpr (dimensions == 1)
+        ferry_walk_line_<threads, is_fast>(plan, visit);
+    else
+        ferry_walk_tiles_<dimensions, is_fast>(plan, visit);
+}
+
+/* Ending a kernel. Each block leaves its totals in the scratch and counts itself in. The last to
+ * arrive combines them in the order of the blocks, stores the results and signals the host. */
+
+/* For one thread, after a barrier. It publishes the block's writes and acquires the others'. */
+FERRY_INLINE_ bool ferry_arrives_last_(const ferry_plan_ &plan)
+{
+    const unsigned last = ferry_blocks_() - 1;
+    unsigned before;
+#if __CUDA_ARCH__ >= 700
+    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                 : "=r"(before) : "l"(&plan.scratch->arrivals), "r"(last) : "memory");
+#else
+    __threadfence();
+    before = atomicInc(&plan.scratch->arrivals, last);
+    __threadfence();
+#endif
+    return before == last;
+}
+
+FERRY_INLINE_ void ferry_signal_(const ferry_plan_ &plan)
+{
+#if __CUDA_ARCH__ >= 700
+    asm volatile("st.release.sys.u32 [%0], %1;" : : "l"(plan.signal), "r"(plan.ticket) : "memory");
+#else
+    __threadfence_system();
+    *(volatile unsigned *)plan.signal = plan.ticket;
+#endif
+}
+
+template <class Operation, class T> struct ferry_reduction_ {
+    T total;
+    T *target;
+
+    FERRY_INLINE_ void combine()
+    {
+        total = ferry_combine_<Operation>(total, ferry_thread_(), ferry_threads_());
+    }
+
+    FERRY_INLINE_ void leave(unsigned long long *partials) const
+    {
+        partials[ferry_block_()] = ferry_bits_<ferry_word_<T>>(total);
+    }
+
+    /* Several loads are in flight at once, since the whole kernel waits for this. */
+    FERRY_INLINE_ void gather(const unsigned long long *partials)
+    {
+        enum { AT_ONCE = 5 };
+        const unsigned threads = ferry_threads_(), blocks = ferry_blocks_();
+        const T identity = Operation::template identity<T>();
+        total = identity;
+#pragma unroll 1
+        for (unsigned first = ferry_thread_(); first < blocks; first += AT_ONCE * threads) {
+            T parts[AT_ONCE];
+#pragma unroll
+            for (unsigned i = 0, block = first; i < AT_ONCE; i++, block += threads)
+                parts[i] = block < blocks
+                               ? ferry_bits_<T>((ferry_word_<T>)__ldcg(partials + block)) : identity;
+#pragma unroll
+            for (const T part : parts)
+                total = Operation::combine(total, part);
+        }
+    }
+};
+
+FERRY_INLINE_ void ferry_finish_(const ferry_plan_ &plan)
+{
+    if (plan.signal == nullptr)
+        return;
+    __syncthreads();
+    if (ferry_thread_() == 0 && (ferry_blocks_() == 1 || ferry_arrives_last_(plan)))
+        ferry_signal_(plan);
+}
+
+template <class... Reductions>
+FERRY_INLINE_ void ferry_finish_(const ferry_plan_ &plan, Reductions... reductions)
+{
+    const bool leads = ferry_thread_() == 0;
+    const unsigned blocks = ferry_blocks_();
+    (reductions.combine(), ...);
+    if (blocks > 1) {
+        unsigned long long *partials = plan.scratch->partials;
+        if (leads)
+            ((reductions.leave(partials), partials += blocks), ...);
+        if (!__syncthreads_or(leads && ferry_arrives_last_(plan)))
+            return;
+        partials = plan.scratch->partials;
+        ((reductions.gather(partials), partials += blocks), ...);
+        (reductions.combine(), ...);
+    }
+    if (leads) {
+        ((*reductions.target = reductions.total), ...);
+        if (plan.signal != nullptr)
+            ferry_signal_(plan);
+    }
+}
+
+/* A kernel has two entries. `_entry` takes anything. `_fast` takes only disjoint arrays, which lets
+ * the loads of several indices go ahead of their stores. In a team kernel only its `in` arrays are
+ * restricted, or the compiler could move accesses across a barrier. */
+
+#define FERRY_RESTRICT_IF_const __restrict__
+#define FERRY_RESTRICT_IF_
+
+#define FERRY_TAKE_VALUE_(type, name) , const type ferry_argument_##name
+#define FERRY_TAKE_ARRAY00_(qualifier, type, name) , qualifier type *ferry_argument_##name
+#define FERRY_TAKE_ARRAY01_ FERRY_TAKE_ARRAY00_
+#define FERRY_TAKE_ARRAY10_(qualifier, type, name) , qualifier type *__restrict__ ferry_argument_##name
+#define FERRY_TAKE_ARRAY11_(qualifier, type, name) \
+    , qualifier type *FERRY_RESTRICT_IF_##qualifier ferry_argument_##name
+#define FERRY_TAKE_TARGET_(operation, type, name) , type *ferry_argument_##name
+
+#define FERRY_SHARED_MEMBER_(type, name, count) \
+    alignas(FERRY_SHARED_ALIGNMENT_) alignas(type) type ferry_array_##name[count];
+#define FERRY_START_TOTAL_(operation, type, name) \
+    type ferry_total_##name = ferry_##operation::identity<type>();
+#define FERRY_END_TOTAL_(operation, type, name) \
+    , ferry_reduction_<ferry_##operation, type>{ferry_total_##name, ferry_argument_##name}
+
+#define FERRY_PASS_INDEX_(axis, name) \
+    , ferry_plan.begin[ferry_last_ - axis] + \
+          (ferry_last_ - axis == 0 ? ferry_x_ : ferry_last_ - axis == 1 ? ferry_y_ : ferry_z_)
+#define FERRY_PASS_VALUE_(type, name) , ferry_argument_##name
+#define FERRY_PASS_ARRAY_(qualifier, type, name) , ferry_argument_##name
+#define FERRY_PASS_SHARED_(type, name, count) \
+    , ((ferry_arrays_ *)ferry_shared_memory_)->ferry_array_##name
+#define FERRY_PASS_TOTAL_(operation, type, name) , &ferry_total_##name
+
+/* The library refuses more lanes than a block can have, with a better message than ptxas's. */
+constexpr int ferry_block_threads_(bool is_team, long lanes)
+{
+    return lanes > 1024 ? 1024 : lanes > 0 ? (int)lanes
+                               : is_team   ? FERRY_DEFAULT_LANES_ : (int)FERRY_BLOCK_THREADS_;
+}
+
+#define FERRY_ENTRY_(entry, is_fast, is_team, id, ...) \
+    extern "C" __global__ void __launch_bounds__(id##_threads) entry( \
+        const ferry_plan_ ferry_plan FERRY_EACH_((FERRY_SKIP_, FERRY_TAKE_VALUE_, \
+            FERRY_TAKE_ARRAY##is_fast##is_team##_, FERRY_SKIP_, FERRY_TAKE_TARGET_), __VA_ARGS__)) \
+    { \
+        typedef id##_arrays ferry_arrays_; \
+        constexpr int ferry_last_ = FERRY_DIMENSIONS_(__VA_ARGS__) - 1; \
+        FERRY_EACH_REDUCTION_(FERRY_START_TOTAL_, __VA_ARGS__) \
+        ferry_walk_<is_team, is_fast, ferry_last_ + 1, id##_threads, \
+                    FERRY_REDUCTIONS_(__VA_ARGS__)>( \
+            ferry_plan, [&](int64_t ferry_x_, int64_t ferry_y_, int64_t ferry_z_) \
+                            __attribute__((always_inline)) { \
+                id##_body(0 FERRY_EACH_((FERRY_PASS_INDEX_, FERRY_PASS_VALUE_, FERRY_PASS_ARRAY_, \
+                                         FERRY_PASS_SHARED_, FERRY_PASS_TOTAL_), __VA_ARGS__)); \
+            }); \
+        ferry_finish_(ferry_plan FERRY_EACH_REDUCTION_(FERRY_END_TOTAL_, __VA_ARGS__)); \
+    }
+
+#define FERRY_BODY_(id, ...) \
+    static FERRY_INLINE_ void id##_body(FERRY_LANES_PARAMETER_(__VA_ARGS__) \
+                                        FERRY_BODY_PARAMETERS_(0, __VA_ARGS__))
+
+#define FERRY_DEFINE_(is_team, text, id, ...) \
+    extern "C" { __device__ FERRY_SIGNATURE_(id##_signature, is_team, text, __VA_ARGS__); } \
+    struct id##_arrays { FERRY_EACH_SHARED_(FERRY_SHARED_MEMBER_, __VA_ARGS__) }; \
+    constexpr int id##_threads = ferry_block_threads_(is_team, FERRY_LANES_(__VA_ARGS__)); \
+    FERRY_BODY_(id, __VA_ARGS__); \
+    FERRY_ENTRY_(id##_entry, 0, is_team, id, __VA_ARGS__) \
+    FERRY_ENTRY_(id##_fast, 1, is_team, id, __VA_ARGS__) \
+    FERRY_BODY_(id, __VA_ARGS__)

@@ -1,0 +1,63 @@
+/* Launches a program's kernel or its stand-in. */
+#include "backends/cuda/geometry.h"
+
+/* Past this, counting the blocks in costs more than the signal saves. */
+enum { MOST_BLOCKS_TO_SIGNAL = 1024 };
+
+static void gather(const struct backend_launch *launch, cu_pointer *addresses, void **arguments)
+{
+    for (unsigned i = 0; i < launch->signature->count; i++) {
+        const unsigned role = launch->signature->parameters[i].role;
+        if (role == ROLE_VALUE) {
+            *arguments++ = (void *)launch->arguments[i].value;
+        } else if (role != ROLE_SHARED) {
+            addresses[i] = cuda_locate(launch->arguments[i].place);
+            *arguments++ = &addresses[i];
+        }
+    }
+}
+
+ferry_status cuda_launch(backend_stream *stream, const struct backend_launch *launch)
+{
+    struct cuda_stream *self = cuda_stream_of(stream);
+    const struct cuda_kernel *kernel = (const struct cuda_kernel *)launch->kernel;
+    struct ferry_plan_ plan;
+    cu_pointer addresses[SIGNATURE_MAX_PARAMETERS];
+    void *arguments[1 + SIGNATURE_MAX_PARAMETERS];
+    cu_kernel_node node = {
+        .kernel = kernel->general, .shared_bytes = kernel->shared_bytes, .arguments = arguments};
+    const bool is_covered = cuda_lay_out(kernel, launch, &plan, &node);
+
+    if (kernel->is_stand_in) {
+        if (!is_covered)
+            return fail(FERRY_ERROR_LIMIT,
+                        "%s: the range needs a larger grid than a stand-in can have",
+                        launch->signature->name);
+        gather(launch, addresses, arguments);
+        return cuda_enqueue(self, &node);
+    }
+
+    arguments[0] = &plan;
+    gather(launch, addresses, arguments + 1);
+    /* The fast entry of a team kernel strides only if it reduces. */
+    if (launch->disjoint && (is_covered || !launch->signature->is_team || kernel->reductions > 0))
+        node.kernel = kernel->fast;
+
+    /* The owner of a wrapped stream may ask the driver whether it is idle, so that one is waited
+     * for in full. */
+    struct cuda_workspace *workspace = self->workspace;
+    const uint64_t blocks = (uint64_t)node.grid[0] * node.grid[1] * node.grid[2];
+    const bool is_live = self->recording == NULL;
+    const bool signals = launch->awaited && is_live && self->needed_context == NULL &&
+                         (kernel->reductions > 0 || blocks <= MOST_BLOCKS_TO_SIGNAL);
+    plan.scratch = workspace->scratch;
+    if (signals) {
+        plan.signal = workspace->signal;
+        plan.ticket = ++workspace->ticket;
+    }
+    if (is_live && blocks > 1 && (signals || kernel->reductions > 0))
+        TRY(cuda_workspace_clear(self, workspace));
+    TRY(cuda_enqueue(self, &node));
+    self->is_signalled = signals;
+    return FERRY_OK;
+}

@@ -1,0 +1,29 @@
+/* What the library and compiled kernels agree on. This text is also part of the prelude. */
+#ifndef FERRY_BACKENDS_CUDA_PLAN_H
+#define FERRY_BACKENDS_CUDA_PLAN_H
+
+enum {
+    FERRY_BLOCK_THREADS_ = 256,   /* of a kernel that chooses no lanes */
+    FERRY_DEPTH_ = 4,             /* indices that a thread of a large flat range takes at once */
+    FERRY_PARTIALS_ = 8192,       /* the most that blocks times reductions may be */
+    FERRY_SHARED_ALIGNMENT_ = 16, /* the least for a shared array, so that wide loads work */
+};
+
+/* Device memory of one stream or graph, whose kernels run one after another. */
+struct ferry_scratch_ {
+    unsigned arrivals; /* blocks that have finished; the last one returns it to 0 */
+    unsigned long long partials[FERRY_PARTIALS_];
+};
+
+/* The first argument of every entry. Axes are the grid's: 0 is x, the kernel's last index. */
+struct ferry_plan_ {
+    long long begin[3];
+    long long extent[3];
+    struct ferry_scratch_ *scratch;
+    unsigned *signal; /* a host word that gets `ticket` once all else is written, or null */
+    unsigned ticket;
+    int depth; /* 1 or FERRY_DEPTH_ */
+    int lead;  /* idle threads before the first index, so that warps start on whole cache lines */
+};
+
+#endif

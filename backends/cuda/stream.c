@@ -1,0 +1,179 @@
+/* Streams, the fences that mark them, and waiting for both. A fence is a CUDA event. */
+#include <sched.h>
+
+#include "backends/cuda/objects.h"
+#include "core/clock.h"
+#include "core/heap.h"
+
+/* A kernel that faults never signals, so a long wait is left to the driver, which sees that. */
+enum { SIGNAL_PATIENCE_NS = 1000000, YIELD_PERIOD_NS = 50000, SPINS_PER_CLOCK_READ = 128 };
+
+static ferry_status check_foreign(const struct cuda_device *device, cu_stream handle)
+{
+    if ((uintptr_t)handle == CU_PER_THREAD_HANDLE)
+        return fail(FERRY_ERROR_ARGUMENT,
+                    "cudaStreamPerThread means another stream in each thread; "
+                    "wrap one from cudaStreamCreate");
+    cu_context context = NULL;
+    unsigned is_capturing = 0;
+    cu_result result = cuda.cuStreamGetCtx(handle, &context);
+    if (result == CUDA_SUCCESS)
+        result = cuda.cuStreamIsCapturing(handle, &is_capturing);
+    const ferry_status status = cuda_check(result, "wrap the stream");
+    if (status != FERRY_OK)
+        return status == FERRY_ERROR_SYSTEM ? FERRY_ERROR_ARGUMENT : status;
+    if (context != device->context)
+        return fail(FERRY_ERROR_ARGUMENT,
+                    device->green != NULL
+                        ? "the stream does not run in this partition; wrap it on cuda:%d itself"
+                        : "the stream is not in the primary context of cuda:%d; create it there",
+                    device->gpu->ordinal);
+    if (is_capturing)
+        return fail(FERRY_ERROR_STATE, "the stream is being captured; end the capture first");
+    return FERRY_OK;
+}
+
+static ferry_status attach(struct cuda_stream *stream, cu_stream foreign)
+{
+    const struct cuda_device *device = stream->device;
+    if (foreign != NULL) {
+        stream->handle = foreign;
+        stream->needed_context = device->gpu->context;
+        return check_foreign(device, foreign);
+    }
+    return cuda_check(
+        device->green != NULL
+            ? cuda.cuGreenCtxStreamCreate(&stream->handle, device->green, CU_STREAM_NON_BLOCKING, 0)
+            : cuda.cuStreamCreate(&stream->handle, CU_STREAM_NON_BLOCKING),
+        "create a stream");
+}
+
+ferry_status cuda_stream_create(backend_device *device, void *foreign, backend_stream **stream)
+{
+    struct cuda_gpu *gpu = cuda_gpu_of(device);
+    struct cuda_stream *made = heap_allocate(sizeof *made);
+    if (made == NULL)
+        return FERRY_ERROR_MEMORY;
+    made->device = cuda_device_of(device);
+    ferry_status status = cuda_workspace_take(gpu, &made->workspace);
+    if (status != FERRY_OK)
+        goto free_record;
+    const bool entered = cuda_enter(gpu->context);
+    status = attach(made, foreign);
+    cuda_leave(entered);
+    if (status != FERRY_OK)
+        goto return_workspace;
+    *stream = (backend_stream *)made;
+    return FERRY_OK;
+
+return_workspace:
+    cuda_workspace_return(gpu, made->workspace);
+free_record:
+    free(made);
+    return status;
+}
+
+void cuda_stream_destroy(backend_stream *stream)
+{
+    struct cuda_stream *self = cuda_stream_of(stream);
+    struct cuda_gpu *gpu = self->device->gpu;
+    if (self->needed_context == NULL) {
+        const bool entered = cuda_enter(gpu->context);
+        cuda.cuStreamDestroy(self->handle);
+        cuda_leave(entered);
+    }
+    cuda_workspace_return(gpu, self->workspace);
+    free(self);
+}
+
+/* The word arrives before the driver learns that the kernel has ended, and takes none of its locks.
+ */
+static bool await_signal(const struct cuda_workspace *workspace)
+{
+    const int64_t start = clock_now();
+    int64_t yielded = start;
+    for (;;) {
+        for (int spin = 0; spin < SPINS_PER_CLOCK_READ; spin++) {
+            if (__atomic_load_n(workspace->signal, __ATOMIC_ACQUIRE) == workspace->ticket)
+                return true;
+            clock_relax();
+        }
+        const int64_t now = clock_now();
+        if (now - start > SIGNAL_PATIENCE_NS)
+            return false;
+        if (now - yielded > YIELD_PERIOD_NS) {
+            sched_yield();
+            yielded = now;
+        }
+    }
+}
+
+ferry_status cuda_stream_wait(backend_stream *stream)
+{
+    const struct cuda_stream *self = cuda_stream_of(stream);
+    if (self->is_signalled && await_signal(self->workspace))
+        return FERRY_OK;
+    const bool entered = cuda_enter(self->needed_context);
+    const cu_result result = cuda.cuStreamSynchronize(self->handle);
+    cuda_leave(entered);
+    return cuda_check(result, "wait for a stream");
+}
+
+ferry_status cuda_stream_after(backend_stream *stream, backend_fence *fence)
+{
+    struct cuda_stream *self = cuda_stream_of(stream);
+    self->is_signalled = false;
+    const bool entered = cuda_enter(self->needed_context);
+    const cu_result result = cuda.cuStreamWaitEvent(self->handle, (cu_event)fence, 0);
+    cuda_leave(entered);
+    return cuda_check(result, "order two streams");
+}
+
+ferry_status cuda_event_create(const struct cuda_gpu *gpu, unsigned flags, cu_event *event)
+{
+    const bool entered = cuda_enter(gpu->context);
+    const cu_result result = cuda.cuEventCreate(event, flags);
+    cuda_leave(entered);
+    return cuda_check(result, "create an event");
+}
+
+ferry_status cuda_event_record(struct cuda_stream *stream, cu_event event)
+{
+    stream->is_signalled = false;
+    const bool entered = cuda_enter(stream->needed_context);
+    const cu_result result = cuda.cuEventRecord(event, stream->handle);
+    cuda_leave(entered);
+    return cuda_check(result, "record an event");
+}
+
+ferry_status cuda_fence_create(backend_stream *stream, backend_fence **fence)
+{
+    cu_event event;
+    TRY(cuda_event_create(cuda_stream_of(stream)->device->gpu, CU_EVENT_DISABLE_TIMING, &event));
+    *fence = (backend_fence *)event;
+    return FERRY_OK;
+}
+
+void cuda_fence_destroy(backend_fence *fence)
+{
+    cuda.cuEventDestroy((cu_event)fence);
+}
+
+ferry_status cuda_fence_record(backend_stream *stream, backend_fence *fence)
+{
+    return cuda_event_record(cuda_stream_of(stream), (cu_event)fence);
+}
+
+ferry_status cuda_fence_query(backend_fence *fence, bool *complete)
+{
+    const cu_result result = cuda.cuEventQuery((cu_event)fence);
+    if (result != CUDA_ERROR_NOT_READY)
+        TRY(cuda_check(result, "query an event"));
+    *complete = result == CUDA_SUCCESS;
+    return FERRY_OK;
+}
+
+ferry_status cuda_fence_wait(backend_fence *fence)
+{
+    return cuda_check(cuda.cuEventSynchronize((cu_event)fence), "wait for an event");
+}
