@@ -59,12 +59,12 @@ static bool needs_12(backend_device *device)
 static char *after_prelude(const char *text)
 {
     const unsigned lanes = cuda_default_lanes();
-    return heap_print(
-        "#define FERRY_PRELUDE_\n#define FERRY_DEFAULT_LANES_ %u\n"
-        "#line 1 \"ferry/kernel.h\"\n%s#line 1 \"ferry/cuda/plan.h\"\n%s"
-        "#line 1 \"ferry/cuda/library.h\"\n%s#line 1 \"ferry/cuda/dialect.h\"\n%s#line 1\n%s",
-        lanes < MAX_LANES ? lanes : MAX_LANES, language_text, plan_text, library_text, dialect_text,
-        text);
+    return heap_print("#define FERRY_PRELUDE_\n#define FERRY_DEFAULT_LANES_ %u\n"
+                      "#line 1 \"ferry/kernel.h\"\n%s#line 1 \"ferry/cuda/plan.h\"\n%s"
+                      "#line 1 \"ferry/cuda/library.h\"\n%s#line 1 "
+                      "\"ferry/cuda/dialect.h\"\n%s#line 1 \"program\"\n%s",
+                      lanes < MAX_LANES ? lanes : MAX_LANES, language_text, plan_text, library_text,
+                      dialect_text, text);
 }
 
 ferry_status cuda_identify(backend_device *device, char **identity)

@@ -19,17 +19,17 @@ template <class T> FERRY_INLINE_ T ferry_highest_()
 }
 
 struct ferry_SUM_ {
-    template <class T> static FERRY_INLINE_ T identity() { return 0; }
+    template <class T> static FERRY_INLINE_ T identity_() { return 0; }
     template <class T> static FERRY_INLINE_ T combine(T a, T b) { return a + b; }
 };
 
 struct ferry_MIN_ {
-    template <class T> static FERRY_INLINE_ T identity() { return ferry_highest_<T>(); }
+    template <class T> static FERRY_INLINE_ T identity_() { return ferry_highest_<T>(); }
     template <class T> static FERRY_INLINE_ T combine(T a, T b) { return ferry_min(a, b); }
 };
 
 struct ferry_MAX_ {
-    template <class T> static FERRY_INLINE_ T identity() { return -ferry_highest_<T>() - 1; }
+    template <class T> static FERRY_INLINE_ T identity_() { return -ferry_highest_<T>() - 1; }
     template <class T> static FERRY_INLINE_ T combine(T a, T b) { return ferry_max(a, b); }
 };
 
@@ -75,9 +75,9 @@ FERRY_INLINE_ T ferry_combine_(T value, unsigned thread, unsigned threads)
 #define FERRY_TEAM_LANES_ (FERRY_CHOSEN_LANES_ > 0 ? FERRY_CHOSEN_LANES_ : FERRY_DEFAULT_LANES_)
 
 template <class T> struct ferry_lanes_loop_ {
-    T first;
-    T turns;
-    bool is_open;
+    T first_;
+    T turns_;
+    bool is_open_;
 };
 
 template <int lanes, class T> FERRY_INLINE_ ferry_lanes_loop_<T> ferry_open_lanes_(T count)
@@ -90,16 +90,21 @@ template <int lanes, class T> FERRY_INLINE_ ferry_lanes_loop_<T> ferry_open_lane
 
 #define FERRY_FOR_LANES(k, count) \
     for (auto ferry_loop_ = ferry_open_lanes_<FERRY_TEAM_LANES_>((count) + 0); \
-         ferry_loop_.is_open; __syncthreads(), ferry_loop_.is_open = false) \
-        for (auto k = ferry_loop_.first; ferry_loop_.turns > 0; \
-             ferry_loop_.turns--, k += FERRY_TEAM_LANES_)
+         ferry_loop_.is_open_; __syncthreads(), ferry_loop_.is_open_ = false) \
+        for (auto k = ferry_loop_.first_; ferry_loop_.turns_ > 0; \
+             ferry_loop_.turns_--, k += FERRY_TEAM_LANES_)
 
 #define FERRY_PER_LANE(name) ferry_lane_##name[FERRY_NEEDS_LANES_(1)]
 #define FERRY_LANE(name) ferry_lane_##name[0]
 
-#define ferry_team_sum(x) ferry_combine_<ferry_SUM_>(+(x), threadIdx.x, FERRY_TEAM_LANES_)
-#define ferry_team_min(x) ferry_combine_<ferry_MIN_>(+(x), threadIdx.x, FERRY_TEAM_LANES_)
-#define ferry_team_max(x) ferry_combine_<ferry_MAX_>(+(x), threadIdx.x, FERRY_TEAM_LANES_)
+template <class Operation, int lanes, class T> FERRY_INLINE_ T ferry_team_(T value)
+{
+    return ferry_combine_<Operation>(value, threadIdx.x, lanes);
+}
+
+#define ferry_team_sum(x) ferry_team_<ferry_SUM_, FERRY_TEAM_LANES_>(+(x))
+#define ferry_team_min(x) ferry_team_<ferry_MIN_, FERRY_TEAM_LANES_>(+(x))
+#define ferry_team_max(x) ferry_team_<ferry_MAX_, FERRY_TEAM_LANES_>(+(x))
 
 extern __shared__ __align__(128) char ferry_shared_memory_[];
 
@@ -177,6 +182,12 @@ FERRY_INLINE_ void ferry_walk_tiles_(const ferry_plan_ &plan, Visit visit)
     }
 }
 
+template <int axis>
+FERRY_INLINE_ int64_t ferry_index_(const ferry_plan_ &plan, int64_t x, int64_t y, int64_t z)
+{
+    return plan.begin[axis] + (axis == 0 ? x : axis == 1 ? y : z);
+}
+
 template <bool is_team, bool is_fast, int dimensions, int threads, int reductions, class Visit>
 FERRY_INLINE_ void ferry_walk_(const ferry_plan_ &plan, Visit visit)
 {
@@ -236,7 +247,7 @@ template <class Operation, class T> struct ferry_reduction_ {
     {
         enum { AT_ONCE = 5 };
         const unsigned threads = ferry_threads_(), blocks = ferry_blocks_();
-        const T identity = Operation::template identity<T>();
+        const T identity = Operation::template identity_<T>();
         total = identity;
 #pragma unroll 1
         for (unsigned first = ferry_thread_(); first < blocks; first += AT_ONCE * threads) {
@@ -302,13 +313,12 @@ FERRY_INLINE_ void ferry_finish_(const ferry_plan_ &plan, Reductions... reductio
 #define FERRY_SHARED_MEMBER_(type, name, count) \
     alignas(FERRY_SHARED_ALIGNMENT_) alignas(type) type ferry_array_##name[count];
 #define FERRY_START_TOTAL_(operation, type, name) \
-    type ferry_total_##name = ferry_##operation::identity<type>();
+    type ferry_total_##name = ferry_##operation::identity_<type>();
 #define FERRY_END_TOTAL_(operation, type, name) \
     , ferry_reduction_<ferry_##operation, type>{ferry_total_##name, ferry_argument_##name}
 
 #define FERRY_PASS_INDEX_(axis, name) \
-    , ferry_plan.begin[ferry_last_ - axis] + \
-          (ferry_last_ - axis == 0 ? ferry_x_ : ferry_last_ - axis == 1 ? ferry_y_ : ferry_z_)
+    , ferry_index_<ferry_last_ - axis>(ferry_this_, ferry_x_, ferry_y_, ferry_z_)
 #define FERRY_PASS_VALUE_(type, name) , ferry_argument_##name
 #define FERRY_PASS_ARRAY_(qualifier, type, name) , ferry_argument_##name
 #define FERRY_PASS_SHARED_(type, name, count) \
@@ -324,7 +334,7 @@ constexpr int ferry_block_threads_(bool is_team, long lanes)
 
 #define FERRY_ENTRY_(entry, is_fast, is_team, id, ...) \
     extern "C" __global__ void __launch_bounds__(id##_threads) entry( \
-        const ferry_plan_ ferry_plan FERRY_EACH_((FERRY_SKIP_, FERRY_TAKE_VALUE_, \
+        const ferry_plan_ ferry_this_ FERRY_EACH_((FERRY_SKIP_, FERRY_TAKE_VALUE_, \
             FERRY_TAKE_ARRAY##is_fast##is_team##_, FERRY_SKIP_, FERRY_TAKE_TARGET_), __VA_ARGS__)) \
     { \
         typedef id##_arrays ferry_arrays_; \
@@ -332,12 +342,12 @@ constexpr int ferry_block_threads_(bool is_team, long lanes)
         FERRY_EACH_REDUCTION_(FERRY_START_TOTAL_, __VA_ARGS__) \
         ferry_walk_<is_team, is_fast, ferry_last_ + 1, id##_threads, \
                     FERRY_REDUCTIONS_(__VA_ARGS__)>( \
-            ferry_plan, [&](int64_t ferry_x_, int64_t ferry_y_, int64_t ferry_z_) \
-                            __attribute__((always_inline)) { \
+            ferry_this_, [&](int64_t ferry_x_, int64_t ferry_y_, int64_t ferry_z_) \
+                            __attribute__((__always_inline__)) { \
                 id##_body(0 FERRY_EACH_((FERRY_PASS_INDEX_, FERRY_PASS_VALUE_, FERRY_PASS_ARRAY_, \
                                          FERRY_PASS_SHARED_, FERRY_PASS_TOTAL_), __VA_ARGS__)); \
             }); \
-        ferry_finish_(ferry_plan FERRY_EACH_REDUCTION_(FERRY_END_TOTAL_, __VA_ARGS__)); \
+        ferry_finish_(ferry_this_ FERRY_EACH_REDUCTION_(FERRY_END_TOTAL_, __VA_ARGS__)); \
     }
 
 #define FERRY_BODY_(id, ...) \
