@@ -12,7 +12,7 @@ AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 
-PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1])
 AC_SEARCH_LIBS([dlopen], [dl])
 
 FERRY_WARNINGS

@@ -135,7 +135,9 @@ struct backend {
     void (*timer_destroy)(backend_timer *timer);
     ferry_status (*timer_read)(backend_timer *timer, int64_t *start, int64_t *end);
 
-    /* Commands. Host memory is pinned by this device, unless the device is_host. A fill's pattern
+    /* Commands. Host memory is pinned by this device, unless the device is_host, or the stream is
+     * idle and is waited for at once, when the command may block.
+     * A fill's pattern
      * has 1, 2, 4, 8 or 16 bytes, which divide its offset and size. */
     ferry_status (*upload)(backend_stream *stream, struct backend_place to, const void *from,
                            size_t bytes);

@@ -13,6 +13,12 @@ static inline int64_t clock_now(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+/* The shortest sleep that is worth a system call. */
+static inline void clock_nap(void)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+}
+
 static inline void clock_relax(void)
 {
 #if defined(__x86_64__) || defined(__i386__)

@@ -8,6 +8,8 @@
 #include "backends/backend.h"
 #include "core/error.h"
 
+enum { DEVICE_NAME_BYTES = 64 };
+
 /* Something whose destruction may wait for the device, so that retiring must not do it. */
 struct discard {
     struct discard *next;
@@ -24,6 +26,7 @@ struct ferry_device {
     ferry_device *root; /* the whole device; itself if it is one */
     ferry_device_info info;
     bool is_host;
+    char name[DEVICE_NAME_BYTES];
 
     pthread_mutex_t lock;            /* opening, splitting, and adding queues */
     struct split *splits;            /* under the lock */
@@ -32,10 +35,18 @@ struct ferry_device {
     atomic_bool is_open;             /* the rest is the root's alone */
     struct storage *storage;         /* pools and mappings; set before is_open */
     _Atomic(struct discard *) trash; /* a stack */
+    atomic_int dead_graphs;          /* about how many of them are in the trash */
     atomic_bool is_lost;
     struct failure loss; /* written once under loss_lock, before is_lost */
     pthread_mutex_t loss_lock;
 };
+
+/* Fills in a zeroed record but for its name. `parent` is NULL for a whole device. */
+void device_initialize(ferry_device *device, const struct backend *backend, ferry_device *parent,
+                       const struct backend_description *description);
+
+/* Whether `part` is `device`, or was split from it in one step or several. */
+bool device_contains(const ferry_device *device, const ferry_device *part);
 
 /* The device that a public function was given, or the calling thread's for NULL: checked and open.
  * It begins with process_enter. */

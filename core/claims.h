@@ -1,0 +1,28 @@
+/* The record of which pending operations touch which bytes of one block, or of host memory. */
+#ifndef FERRY_CORE_CLAIMS_H
+#define FERRY_CORE_CLAIMS_H
+
+#include <ferry.h>
+
+#include "core/spin.h"
+
+/* Beside FERRY_READ and FERRY_WRITE: a host thread does it, not the queue's device. */
+enum { ACCESS_BY_HOST = 4 };
+
+struct claim {
+    uintptr_t begin;
+    uintptr_t end;
+    ferry_event event;
+    unsigned mode;
+};
+
+/* In no order. Zeroed, it is empty. */
+struct claims {
+    struct spin lock;
+    struct claim *items;
+    size_t count;
+    size_t capacity;
+    size_t sweep; /* where the search for stale claims goes on */
+};
+
+#endif

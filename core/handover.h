@@ -1,0 +1,15 @@
+/* Handing claimed operations to the backend, in order and behind their dependences. */
+#ifndef FERRY_CORE_HANDOVER_H
+#define FERRY_CORE_HANDOVER_H
+
+#include "core/timeline.h"
+
+/* Under the queue's lock: hands over the operation that was just submitted, or leaves it to a
+ * helper if that would wait and the caller must not. */
+void handover_start(ferry_queue *queue, bool may_wait);
+
+/* Makes the backend command of an upload, download, copy, fill or launch. */
+ferry_status handover_command(const struct backend *backend, backend_stream *stream,
+                              const struct step *step);
+
+#endif

@@ -1,0 +1,171 @@
+/* Claims on byte ranges, and the dependences that follow from them. */
+#include "core/hazard.h"
+
+#include "core/timeline.h"
+
+/* Another queue's progress is a cache miss away, so of the claims that do not matter to it, an
+ * operation looks whether only this many are stale. */
+enum { SWEEP_WIDTH = 2 };
+
+_Alignas(CACHE_LINE) struct claims host_claims;
+
+static bool overlaps(const struct claim *claim, const struct access *access)
+{
+    return claim->begin < access->end && access->begin < claim->end;
+}
+
+static bool is_stale(const struct claim *claim)
+{
+    return timeline_completed(claim->event.queue) >= claim->event.position;
+}
+
+static void remove_at(struct claims *claims, size_t index)
+{
+    claims->items[index] = claims->items[--claims->count];
+}
+
+static void sweep(struct claims *claims)
+{
+    for (int i = 0; i < SWEEP_WIDTH && claims->count > SWEEP_WIDTH; i++) {
+        if (++claims->sweep >= claims->count)
+            claims->sweep = 0;
+        if (is_stale(&claims->items[claims->sweep]))
+            remove_at(claims, claims->sweep);
+    }
+}
+
+/* A stream orders its own commands. The host reads at hand-over and writes at retirement, each in
+ * queue order too, so within a queue only an earlier write can come too late. */
+static bool races_in_queue(unsigned earlier, unsigned later)
+{
+    if ((earlier & FERRY_WRITE) == 0)
+        return false;
+    if ((later & ACCESS_BY_HOST) == 0)
+        return (earlier & ACCESS_BY_HOST) != 0;
+    return (later & FERRY_READ) != 0;
+}
+
+static bool needs_host(unsigned earlier, unsigned later)
+{
+    const unsigned late_write = FERRY_WRITE | ACCESS_BY_HOST;
+    return (later & ACCESS_BY_HOST) != 0 || (earlier & late_write) == late_write;
+}
+
+static ferry_status order_after(struct operation *operation, const struct claim *claim,
+                                unsigned mode)
+{
+    ferry_queue *other = claim->event.queue;
+    const bool is_own = other == operation->queue;
+    if (is_own && !races_in_queue(claim->mode, mode))
+        return FERRY_OK;
+    struct dependence *dependence = operation_depend(operation, other);
+    if (dependence == NULL)
+        return FERRY_ERROR_MEMORY;
+    uint64_t *position =
+        is_own || needs_host(claim->mode, mode) ? &dependence->on_host : &dependence->on_device;
+    if (*position < claim->event.position)
+        *position = claim->event.position;
+    timeline_want(other, claim->event.position);
+    return FERRY_OK;
+}
+
+static ferry_status find_conflicts(struct operation *operation, const struct access *access)
+{
+    struct claims *claims = access->claims;
+    for (size_t i = claims->count; i-- > 0;) {
+        const struct claim *claim = &claims->items[i];
+        const bool conflicts =
+            overlaps(claim, access) && ((claim->mode | access->mode) & FERRY_WRITE) != 0;
+        if ((conflicts || claim->event.queue == operation->queue) && is_stale(claim))
+            remove_at(claims, i);
+        else if (conflicts)
+            TRY(order_after(operation, claim, access->mode));
+    }
+    return FERRY_OK;
+}
+
+/* Whoever would have waited for the claim will wait for the access, which comes after it. */
+static bool covers(const struct access *access, ferry_event event, const struct claim *claim)
+{
+    if (claim->begin < access->begin || claim->end > access->end)
+        return false;
+    if (claim->event.queue != event.queue)
+        return (access->mode & FERRY_WRITE) != 0;
+    if (claim->event.position == event.position)
+        return false;
+    return (access->mode & FERRY_WRITE) != 0 || (claim->mode & FERRY_WRITE) == 0;
+}
+
+/* Returns how many claims of the queue's previous operation it replaced. */
+static size_t stake(const struct access *access, ferry_event event)
+{
+    struct claims *claims = access->claims;
+    size_t replaced = 0;
+    for (size_t i = claims->count; i-- > 0;) {
+        const struct claim *claim = &claims->items[i];
+        if (!covers(access, event, claim))
+            continue;
+        replaced +=
+            claim->event.queue == event.queue && claim->event.position + 1 == event.position;
+        remove_at(claims, i);
+    }
+    claims->items[claims->count++] =
+        (struct claim){access->begin, access->end, event, access->mode};
+    return replaced;
+}
+
+static bool opens_group(const struct operation *operation, const struct access *access)
+{
+    return access == operation->accesses.items || access[-1].claims != access->claims;
+}
+
+static ferry_status prepare(struct operation *operation)
+{
+    size_t added = 0;
+    LIST_EACH (const struct access, access, operation->accesses) {
+        added = opens_group(operation, access) ? 1 : added + 1;
+        if (added == 1)
+            sweep(access->claims);
+        TRY(find_conflicts(operation, access));
+        TRY(LIST_RESERVE(*access->claims, added));
+    }
+    return FERRY_OK;
+}
+
+ferry_status hazard_claim(struct operation *operation)
+{
+    ferry_queue *queue = operation->queue;
+    LIST_EACH (const struct access, access, operation->accesses) {
+        if (opens_group(operation, access))
+            spin_lock(&access->claims->lock);
+    }
+    const ferry_status status = prepare(operation);
+    if (status == FERRY_OK) {
+        size_t replaced = 0;
+        LIST_EACH (const struct access, access, operation->accesses)
+            replaced += stake(access, (ferry_event){queue, operation->state.position});
+        operation->state.supersedes = replaced == queue->last_claims;
+        queue->last_claims = operation->accesses.count;
+    }
+    LIST_EACH (const struct access, access, operation->accesses) {
+        if (opens_group(operation, access))
+            spin_unlock(&access->claims->lock);
+    }
+    return status;
+}
+
+ferry_status hazard_wait(struct claims *claims, uintptr_t begin, size_t bytes)
+{
+    /* What the host would have to wait for if it wrote them now. */
+    const struct access access = {claims, begin, begin + bytes, FERRY_WRITE | ACCESS_BY_HOST};
+    struct operation host = {0};
+    spin_lock(&claims->lock);
+    ferry_status status = find_conflicts(&host, &access);
+    spin_unlock(&claims->lock);
+    LIST_EACH (const struct dependence, dependence, host.dependences) {
+        if (status == FERRY_OK)
+            status = timeline_wait(dependence->queue, dependence->on_host);
+    }
+    free(host.dependences.items);
+    return status;
+}

@@ -1,0 +1,17 @@
+/* Rule 3: operations that touch the same bytes take effect in the order of their claims. */
+#ifndef FERRY_CORE_HAZARD_H
+#define FERRY_CORE_HAZARD_H
+
+#include "core/operation.h"
+
+/* The claims on all of host memory, by address. */
+extern struct claims host_claims;
+
+/* Claims all of an operation's accesses at one moment, and adds its dependences. The caller holds
+ * the queue's lock and has set the position. On failure nothing is claimed. */
+ferry_status hazard_claim(struct operation *operation);
+
+/* Waits for the operations that have claimed any of these bytes so far. */
+ferry_status hazard_wait(struct claims *claims, uintptr_t begin, size_t bytes);
+
+#endif

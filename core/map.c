@@ -1,0 +1,104 @@
+/* ferry_map, ferry_unmap and ferry_update. */
+#include "core/memory.h"
+#include "core/submit.h"
+#include "core/table.h"
+#include "core/transfer.h"
+
+struct request {
+    ferry_span host;
+    unsigned flags;
+};
+
+static ferry_status build_first_map(struct operation *operation, const struct request *request)
+{
+    ferry_queue *queue = operation->queue;
+    char *host = (char *)request->host.base;
+    struct location copy = {.host = host, .bytes = request->host.bytes};
+    TRY(memory_take(queue->device->root, POOL_DEVICE, queue, copy.bytes, &copy.block));
+    TRY(operation_adopt(operation, copy.block, false));
+    operation->state.change = (struct table_change){
+        CHANGE_ADD, copy.block, {(uintptr_t)host, (uintptr_t)host + copy.bytes}};
+    if (request->flags != FERRY_TO)
+        return FERRY_OK;
+    operation->state.wants_fence = true;
+    return transfer_add_located(operation, FERRY_TO, &copy, host);
+}
+
+static ferry_status build_map(struct operation *operation, const void *context)
+{
+    const struct request *request = context;
+    if ((request->flags & ~(unsigned)FERRY_TO) != 0)
+        return fail(FERRY_ERROR_ARGUMENT, "the flags must be 0 or FERRY_TO");
+    TRY(span_check_host(&request->host, FERRY_READ));
+    if (request->host.bytes == 0)
+        return FERRY_OK;
+    struct mapping mapping;
+    TRY(table_find_for(operation, request->host.base, request->host.bytes, &mapping));
+    if (mapping.block == NULL)
+        return build_first_map(operation, request);
+    /* When this map is complete, so is the upload that another thread may still have under way. */
+    operation->state.change = (struct table_change){CHANGE_RAISE, mapping.block, mapping.host};
+    if (mapping.arrival.queue == NULL ||
+        timeline_completed(mapping.arrival.queue) >= mapping.arrival.position)
+        return FERRY_OK;
+    return operation_follow(operation, mapping.arrival);
+}
+
+static ferry_status find_present(struct operation *operation, const ferry_span *host,
+                                 struct mapping *mapping, struct location *copy)
+{
+    TRY(table_find_for(operation, host->base, host->bytes, mapping));
+    if (mapping->block == NULL)
+        return table_refuse_absent(operation->queue->device->root, host->base, host->bytes);
+    *copy = (struct location){mapping->block, (uintptr_t)host->base - mapping->host.begin,
+                              (char *)host->base, host->bytes};
+    return FERRY_OK;
+}
+
+static ferry_status build_unmap(struct operation *operation, const void *context)
+{
+    const struct request *request = context;
+    if ((request->flags & ~(unsigned)FERRY_FROM) != 0)
+        return fail(FERRY_ERROR_ARGUMENT, "the flags must be 0 or FERRY_FROM");
+    TRY(span_check_host(&request->host, request->flags != 0 ? FERRY_WRITE : FERRY_READ));
+    if (request->host.bytes == 0)
+        return FERRY_OK;
+    struct mapping mapping;
+    struct location copy;
+    TRY(find_present(operation, &request->host, &mapping, &copy));
+    const bool is_last = mapping.count == 1;
+    operation->state.change =
+        (struct table_change){is_last ? CHANGE_REMOVE : CHANGE_LOWER, mapping.block, mapping.host};
+    if (!is_last || request->flags != FERRY_FROM)
+        return FERRY_OK;
+    return transfer_add_located(operation, FERRY_FROM, &copy, copy.host);
+}
+
+static ferry_status build_update(struct operation *operation, const void *context)
+{
+    const struct request *request = context;
+    if (request->flags != FERRY_TO && request->flags != FERRY_FROM)
+        return fail(FERRY_ERROR_ARGUMENT, "the flags must be FERRY_TO or FERRY_FROM");
+    TRY(span_check_host(&request->host, request->flags == FERRY_FROM ? FERRY_WRITE : FERRY_READ));
+    if (request->host.bytes == 0)
+        return FERRY_OK;
+    struct mapping mapping;
+    struct location copy;
+    TRY(find_present(operation, &request->host, &mapping, &copy));
+    return transfer_add_located(operation, request->flags, &copy, copy.host);
+}
+
+ferry_status ferry_map(ferry_queue *queue, ferry_span host, unsigned flags)
+{
+    return submit(queue, 0, __func__, build_map, &(struct request){host, flags});
+}
+
+ferry_status ferry_unmap(ferry_queue *queue, ferry_span host, unsigned flags)
+{
+    return submit(queue, 0, __func__, build_unmap, &(struct request){host, flags});
+}
+
+ferry_status ferry_update(ferry_queue *queue, ferry_span host, unsigned flags)
+{
+    return submit(queue, SUBMIT_RECORDABLE, __func__, build_update, &(struct request){host, flags});
+}

@@ -1,0 +1,37 @@
+/* An ordered set of disjoint address ranges. The caller does the locking. */
+#ifndef FERRY_CORE_RANGES_H
+#define FERRY_CORE_RANGES_H
+
+#include <ferry.h>
+
+struct range {
+    uintptr_t begin;
+    uintptr_t end;
+    void *value;
+};
+
+struct range_leaf;
+struct range_branch;
+
+/* Two levels of sorted arrays, so that a search touches few cache lines. Zeroed, it is empty. */
+struct ranges {
+    struct range_branch *branches;
+    size_t branch_count;
+    size_t branch_capacity;
+    struct range_leaf *spare;
+    size_t count;
+};
+
+/* The lowest range that overlaps [begin, end), or NULL. Valid until the set changes. */
+const struct range *ranges_find(const struct ranges *set, uintptr_t begin, uintptr_t end);
+
+/* Makes sure that the next insertion cannot fail. */
+ferry_status ranges_reserve(struct ranges *set);
+
+/* The range is not empty and overlaps none in the set. */
+void ranges_insert(struct ranges *set, struct range range);
+
+/* Removes the range that holds `address`, which one does. */
+void ranges_remove(struct ranges *set, uintptr_t address);
+
+#endif

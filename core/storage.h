@@ -1,0 +1,22 @@
+/* What a whole device shares with its partitions: its pools and its table of mappings. */
+#ifndef FERRY_CORE_STORAGE_H
+#define FERRY_CORE_STORAGE_H
+
+#include "core/heap.h"
+#include "core/pool.h"
+#include "core/ranges.h"
+
+struct storage {
+    _Alignas(CACHE_LINE) pthread_rwlock_t table_lock;
+    _Alignas(CACHE_LINE) struct ranges table; /* host ranges; each value is a block */
+    uint64_t table_additions;
+    _Alignas(CACHE_LINE) struct pool pools[POOL_KINDS];
+};
+
+/* Opens a device's driver and makes its storage, unless that is done. */
+ferry_status storage_open(ferry_device *root);
+
+/* Caps the device pool. 0 means the device's whole memory. */
+void storage_set_budget(ferry_device *root, size_t bytes);
+
+#endif

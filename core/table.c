@@ -1,0 +1,164 @@
+/* The table of mappings. */
+#include "core/table.h"
+
+#include <inttypes.h>
+
+#include "core/hazard.h"
+#include "core/storage.h"
+#include "core/timeline.h"
+
+ferry_status table_find(ferry_device *root, const void *host, size_t bytes, struct mapping *mapping)
+{
+    struct storage *storage = root->storage;
+    const uintptr_t begin = (uintptr_t)host;
+    pthread_rwlock_rdlock(&storage->table_lock);
+    const struct range *range = ranges_find(&storage->table, begin, begin + bytes);
+    *mapping = (struct mapping){.additions = storage->table_additions};
+    if (range != NULL)
+        mapping->host = (struct interval){range->begin, range->end};
+    if (range != NULL && range->begin <= begin && begin + bytes <= range->end) {
+        mapping->block = range->value;
+        mapping->count = mapping->block->map_count;
+        mapping->arrival = mapping->block->arrival;
+        block_retain(mapping->block);
+    }
+    pthread_rwlock_unlock(&storage->table_lock);
+    if (range == NULL || mapping->block != NULL)
+        return FERRY_OK;
+    return fail(FERRY_ERROR_PARTLY_PRESENT,
+                "the %zu bytes at %p are only partly present on %s, where the %" PRIuPTR
+                " bytes at 0x%" PRIxPTR " are mapped; stay inside one mapping, or map the whole",
+                bytes, host, root->name, mapping->host.end - mapping->host.begin,
+                mapping->host.begin);
+}
+
+ferry_status table_find_for(struct operation *operation, const void *host, size_t bytes,
+                            struct mapping *mapping)
+{
+    TRY(table_find(operation->queue->device->root, host, bytes, mapping));
+    if (mapping->block != NULL)
+        return operation_adopt(operation, mapping->block, true);
+    return table_rely_on_absence(
+        operation, (struct interval){(uintptr_t)host, (uintptr_t)host + bytes}, mapping->additions);
+}
+
+ferry_status table_rely_on_absence(struct operation *operation, struct interval host,
+                                   uint64_t additions)
+{
+    TRY(LIST_RESERVE(operation->absences, 1));
+    if (operation->absences.count == 0)
+        operation->state.table_additions = additions;
+    operation->absences.items[operation->absences.count++] = host;
+
+    operation->state.uses_table = true;
+    return FERRY_OK;
+}
+
+ferry_status table_refuse_absent(const ferry_device *root, const void *host, size_t bytes)
+{
+    return fail(FERRY_ERROR_ABSENT, "the %zu bytes at %p are absent from %s; map them first", bytes,
+                host, root->name);
+}
+
+/* A block that an operation holds cannot become another mapping's, so its count tells. */
+static bool mappings_stand(const struct operation *operation)
+{
+    LIST_EACH (const struct hold, hold, operation->holds) {
+        if (hold->is_mapping && hold->block->map_count == 0)
+            return false;
+    }
+    return true;
+}
+
+static bool absences_stand(const struct storage *storage, const struct operation *operation)
+{
+    if (storage->table_additions == operation->state.table_additions)
+        return true;
+    LIST_EACH (const struct interval, absence, operation->absences) {
+        if (ranges_find(&storage->table, absence->begin, absence->end) != NULL)
+            return false;
+    }
+    return true;
+}
+
+ferry_status table_check_unchanged(ferry_device *root, const struct operation *recorded)
+{
+    pthread_rwlock_rdlock(&root->storage->table_lock);
+    const bool are_mapped = mappings_stand(recorded);
+    const bool are_absent = absences_stand(root->storage, recorded);
+    pthread_rwlock_unlock(&root->storage->table_lock);
+    if (!are_mapped)
+        return fail(FERRY_ERROR_ABSENT, "a mapping that the graph uses has ended: it was unmapped "
+                                        "after the recording; record the graph again");
+    if (!are_absent)
+        return fail(FERRY_ERROR_STATE, "an array that the graph copies in and out was mapped "
+                                       "after the recording; record the graph again");
+    return FERRY_OK;
+}
+
+static bool still_holds(const struct storage *storage, const struct operation *operation)
+{
+    if (!mappings_stand(operation) || !absences_stand(storage, operation))
+        return false;
+    const struct table_change *change = &operation->state.change;
+    if (change->kind == CHANGE_LOWER || change->kind == CHANGE_REMOVE)
+        return (change->block->map_count == 1) == (change->kind == CHANGE_REMOVE);
+    return true;
+}
+
+static void apply(struct storage *storage, const struct operation *operation)
+{
+    const struct table_change *change = &operation->state.change;
+    struct block *block = change->block;
+    switch (change->kind) {
+    case CHANGE_NONE:
+        break;
+    case CHANGE_ADD:
+        block_retain(block);
+        block->map_count = 1;
+        block->arrival = (ferry_event){operation->steps.count > 0 ? operation->queue : NULL,
+                                       operation->state.position};
+        ranges_insert(&storage->table, (struct range){change->host.begin, change->host.end, block});
+        storage->table_additions++;
+        break;
+    case CHANGE_RAISE:
+        block->map_count++;
+        break;
+    case CHANGE_LOWER:
+        block->map_count--;
+        break;
+    case CHANGE_REMOVE:
+        block->map_count = 0;
+        ranges_remove(&storage->table, change->host.begin);
+        block_abandon(block);
+        break;
+    }
+}
+
+ferry_status table_admit(struct operation *operation)
+{
+    if (!operation->state.uses_table)
+        return hazard_claim(operation);
+    struct storage *storage = operation->queue->device->root->storage;
+    if (operation->state.change.kind == CHANGE_NONE)
+        pthread_rwlock_rdlock(&storage->table_lock);
+    else
+        pthread_rwlock_wrlock(&storage->table_lock);
+    ferry_status status = still_holds(storage, operation) ? FERRY_OK : STATUS_STALE;
+    if (status == FERRY_OK && operation->state.change.kind == CHANGE_ADD)
+        status = ranges_reserve(&storage->table);
+    if (status == FERRY_OK)
+        status = hazard_claim(operation);
+    if (status == FERRY_OK)
+        apply(storage, operation);
+    pthread_rwlock_unlock(&storage->table_lock);
+    return status;
+}
+
+size_t table_size(ferry_device *root)
+{
+    pthread_rwlock_rdlock(&root->storage->table_lock);
+    const size_t count = root->storage->table.count;
+    pthread_rwlock_unlock(&root->storage->table_lock);
+    return count;
+}

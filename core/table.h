@@ -1,0 +1,43 @@
+/* A device's table of mappings. An operation is built against the table as it was, and is admitted
+ * only if that still holds at the moment of its claim. Otherwise it is built again. */
+#ifndef FERRY_CORE_TABLE_H
+#define FERRY_CORE_TABLE_H
+
+#include "core/operation.h"
+
+/* Not a failure, and never leaves the library. */
+#define STATUS_STALE ((ferry_status)31)
+
+struct mapping {
+    struct block *block; /* with a reference for the caller; NULL if the range is absent */
+    struct interval host;
+    size_t count;
+    ferry_event arrival;
+    uint64_t additions; /* to the table so far */
+};
+
+/* The mapping that holds a range, which is not empty. It fails if the range is partly present. */
+ferry_status table_find(ferry_device *root, const void *host, size_t bytes,
+                        struct mapping *mapping);
+
+/* The same, for an operation, which then holds the block or relies on the absence. */
+ferry_status table_find_for(struct operation *operation, const void *host, size_t bytes,
+                            struct mapping *mapping);
+
+/* Makes an operation rely on an absence that held after so many additions, or 0 if unknown. */
+ferry_status table_rely_on_absence(struct operation *operation, struct interval host,
+                                   uint64_t additions);
+
+/* Refuses the replay of recorded work whose mappings have ended, or whose absent spans are mapped.
+ */
+ferry_status table_check_unchanged(ferry_device *root, const struct operation *recorded);
+
+/* Sets the message for a range that had to be present. */
+ferry_status table_refuse_absent(const ferry_device *root, const void *host, size_t bytes);
+
+/* Under the queue's lock: claims the operation and makes its change to the table, at one moment. */
+ferry_status table_admit(struct operation *operation);
+
+size_t table_size(ferry_device *root);
+
+#endif

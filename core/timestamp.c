@@ -1,0 +1,51 @@
+/* ferry_timestamp: a timer around nothing. */
+#include "core/span.h"
+#include "core/submit.h"
+#include "core/timer.h"
+
+struct stamp {
+    double *seconds;
+    struct timer *timer;
+};
+
+static ferry_status run_stamp(struct operation *operation)
+{
+    ferry_queue *queue = operation->queue;
+    struct stamp *stamp = operation->payload;
+    operation->state.has_commands = true;
+    TRY(timer_start(queue, &stamp->timer));
+    return queue->backend->timer_stop(queue->stream, stamp->timer->handle);
+}
+
+static void finish_stamp(struct operation *operation, bool has_run)
+{
+    ferry_queue *queue = operation->queue;
+    const struct stamp *stamp = operation->payload;
+    if (stamp->timer == NULL)
+        return;
+    int64_t start;
+    int64_t end;
+    if (has_run && queue->backend->timer_read(stamp->timer->handle, &start, &end) == FERRY_OK)
+        *stamp->seconds = (double)start * 1e-9;
+    else
+        device_lose(queue->device);
+    timer_drop(queue, stamp->timer);
+}
+
+static ferry_status build_stamp(struct operation *operation, const void *request)
+{
+    const struct stamp *stamp = request;
+    const struct location seconds = {.host = (char *)stamp->seconds, .bytes = sizeof(double)};
+    TRY(span_touch(operation, &seconds, FERRY_WRITE | ACCESS_BY_HOST));
+    TRY(operation_reserve_payload(operation, sizeof *stamp));
+    *(struct stamp *)operation->payload = *stamp;
+    operation->state.finish = finish_stamp;
+    operation->state.has_host_ending = true;
+    return operation_add_custom(operation, PACE_PLAIN, run_stamp);
+}
+
+ferry_status ferry_timestamp(ferry_queue *queue, double *seconds)
+{
+    REQUIRE(seconds);
+    return submit(queue, 0, __func__, build_stamp, &(struct stamp){.seconds = seconds});
+}

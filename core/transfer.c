@@ -1,0 +1,72 @@
+/* The routes of a transfer: direct, through one staging block, or in chunks. */
+#include "core/transfer.h"
+
+#include "core/hazard.h"
+#include "core/memory.h"
+#include "core/staging.h"
+
+static unsigned host_mode(unsigned direction)
+{
+    return direction == FERRY_TO ? FERRY_READ : FERRY_WRITE;
+}
+
+void transfer_count(struct operation *operation, unsigned direction, size_t bytes)
+{
+    const bool is_up = direction == FERRY_TO;
+    operation->state.tally[is_up ? FERRY_COUNT_UPLOADS : FERRY_COUNT_DOWNLOADS]++;
+    operation->state.tally[is_up ? FERRY_COUNT_UPLOAD_BYTES : FERRY_COUNT_DOWNLOAD_BYTES] += bytes;
+}
+
+struct block *transfer_hold_staging(struct operation *operation, size_t bytes)
+{
+    struct block *block = memory_take_staging(operation->queue, bytes, false);
+    return block != NULL && operation_adopt(operation, block, false) == FERRY_OK ? block : NULL;
+}
+
+ferry_status transfer_add_staging(struct operation *operation, unsigned direction, char *staging,
+                                  char *host, size_t bytes)
+{
+    TRY(operation_add_access(operation, &host_claims, (uintptr_t)host, bytes,
+                             host_mode(direction) | ACCESS_BY_HOST));
+    const enum step_kind kind = direction == FERRY_TO ? STEP_STAGE_IN : STEP_STAGE_OUT;
+    return operation_add_step(
+        operation, &(struct step){.kind = kind, .host = host, .bytes = bytes, .staging = staging});
+}
+
+ferry_status transfer_add(struct operation *operation, unsigned direction,
+                          struct backend_place place, char *host, size_t bytes)
+{
+    if (bytes == 0)
+        return FERRY_OK;
+    struct block *pinned;
+    TRY(span_hold_pinned(operation, host, bytes, &pinned));
+    struct step step = {.kind = direction == FERRY_TO ? STEP_UPLOAD : STEP_DOWNLOAD,
+                        .is_pageable = pinned == NULL && !operation->queue->device->is_host,
+                        .place = place,
+                        .host = host,
+                        .bytes = bytes};
+    /* A graph makes its own arrangements for what is pageable. */
+    const struct block *staging =
+        step.is_pageable && bytes <= STAGING_SMALL_BYTES && !operation->state.is_recorded
+            ? transfer_hold_staging(operation, bytes)
+            : NULL;
+    if (staging != NULL) {
+        step.host = staging->pinned.host;
+        step.is_pageable = false;
+        TRY(transfer_add_staging(operation, direction, step.host, host, bytes));
+    } else {
+        TRY(operation_add_access(operation, &host_claims, (uintptr_t)host, bytes,
+                                 host_mode(direction) | (step.is_pageable ? ACCESS_BY_HOST : 0U)));
+    }
+    return operation_add_step(operation, &step);
+}
+
+ferry_status transfer_add_located(struct operation *operation, unsigned direction,
+                                  const struct location *device, char *host)
+{
+    if (device->bytes == 0)
+        return FERRY_OK;
+    transfer_count(operation, direction, device->bytes);
+    TRY(span_touch(operation, device, direction == FERRY_TO ? FERRY_WRITE : FERRY_READ));
+    return transfer_add(operation, direction, location_place(device), host, device->bytes);
+}
