@@ -99,7 +99,7 @@ AC_DEFUN([FERRY_LIBRARIES], [
   PKG_CHECK_EXISTS([starpu-1.4], [ferry_starpu=starpu-1.4])
   FERRY_PACKAGE([STARPU], [starpu.h], [starpu_task_insert], ["$ferry_starpu"], [])
   FERRY_OFFLOAD_COMPILER([GCC_OFFLOAD], [gcc],
-    [-fopenmp -foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_80 -fcf-protection=none -fno-stack-protector])
+    [-fopenmp -foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_80 -no-pie -fcf-protection=none -fno-stack-protector])
   FERRY_OFFLOAD_COMPILER([LLVM_OFFLOAD], [clang-21 clang-20 clang-19],
     [-fopenmp --offload-arch=native -fopenmp-offload-mandatory -foffload-lto])
 ])

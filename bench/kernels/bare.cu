@@ -1,0 +1,81 @@
+/* The kernels of the bare CUDA driver's side, for NVRTC. */
+
+extern "C" __global__ void count(unsigned *x, unsigned step)
+{
+    x[threadIdx.x] += step;
+}
+
+extern "C" __global__ void region(const unsigned *x, unsigned *y, unsigned step, int n)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        y[i] = x[i] + step;
+}
+
+/* A block takes `rows` rows. `change` starts at zero; doubles that are not negative are ordered as
+ * their bits are. */
+extern "C" __global__ void sweep(const double *__restrict__ u, double *__restrict__ v, int n,
+                                 int rows, unsigned long long *change)
+{
+    __shared__ double of_warp[32];
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    const int first = 1 + blockIdx.y * rows, end = min(first + rows, n - 1);
+    double most = 0;
+    if (i >= 1 && i < n - 1) {
+#pragma unroll 4
+        for (int j = first; j < end; j++) {
+            const int at = j * n + i;
+            const double mean = 0.25 * (u[at - 1] + u[at + 1] + u[at - n] + u[at + n]);
+            v[at] = mean;
+            most = fmax(most, fabs(mean - u[at]));
+        }
+    }
+    for (int gap = 16; gap > 0; gap /= 2)
+        most = fmax(most, __shfl_down_sync(~0u, most, gap));
+    if (threadIdx.x % 32 == 0)
+        of_warp[threadIdx.x / 32] = most;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        for (int warp = 1; warp < blockDim.x / 32; warp++)
+            most = fmax(most, of_warp[warp]);
+        atomicMax(change, (unsigned long long)__double_as_longlong(most));
+    }
+}
+
+/* The algorithm of examples/matmul.fk, with its sizes. */
+constexpr int TILE = 128, DEPTH = 8, SIDE = 16, PATCH = TILE / SIDE, THREADS = SIDE * SIDE;
+
+extern "C" __global__ void __launch_bounds__(THREADS)
+    matmul(const float *__restrict__ a, const float *__restrict__ b, float *__restrict__ c, int n)
+{
+    __shared__ __align__(16) float left[DEPTH][TILE + 4], right[DEPTH][TILE];
+    const int row0 = blockIdx.y * TILE, column0 = blockIdx.x * TILE;
+    const int y0 = threadIdx.x / SIDE * PATCH, x0 = threadIdx.x % SIDE * PATCH;
+    float patch[PATCH][PATCH] = {};
+
+    for (int k0 = 0; k0 < n; k0 += DEPTH) {
+#pragma unroll
+        for (int first = 0; first < TILE * DEPTH; first += THREADS) {
+            const int e = first + threadIdx.x;
+            const int i = row0 + e / DEPTH, ka = k0 + e % DEPTH;
+            const int kb = k0 + e / TILE, j = column0 + e % TILE;
+            left[e % DEPTH][e / DEPTH] = i < n && ka < n ? a[i * n + ka] : 0;
+            right[e / TILE][e % TILE] = kb < n && j < n ? b[kb * n + j] : 0;
+        }
+        __syncthreads();
+#pragma unroll
+        for (int k = 0; k < DEPTH; k++) {
+#pragma unroll
+            for (int e = 0; e < PATCH * PATCH; e++)
+                patch[e / PATCH][e % PATCH] += left[k][y0 + e / PATCH] * right[k][x0 + e % PATCH];
+        }
+        __syncthreads();
+    }
+
+#pragma unroll
+    for (int e = 0; e < PATCH * PATCH; e++) {
+        const int i = row0 + y0 + e / PATCH, j = column0 + x0 + e % PATCH;
+        if (i < n && j < n)
+            c[i * n + j] = patch[e / PATCH][e % PATCH];
+    }
+}

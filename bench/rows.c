@@ -1,0 +1,126 @@
+/* The table of benchmarks. README.md says what each row measures. */
+#include "bench/rows.h"
+
+#include <stddef.h>
+
+#define KIB 1024L
+#define MIB (1024 * KIB)
+#define GIB (1024 * MIB)
+
+static const struct side ferry = {.program = "ferry"};
+static const struct side ferry_profiled = {.program = "ferry", .profiled = true};
+static const struct side ferry_on_cuda = {.program = "ferry", .device = "cuda"};
+static const struct side ferry_on_cpu = {.program = "ferry", .device = "cpu"};
+static const struct side cuda = {.program = "cuda"};
+static const struct side cusolver = {.program = "cusolver"};
+static const struct side cusparse = {.program = "cusparse"};
+static const struct side openblas = {.program = "openblas",
+                                     .environment = {"OPENBLAS_NUM_THREADS", "1"}};
+static const struct side opencl = {.program = "opencl"};
+static const struct side openmp = {.program = "openmp", .built_here = true};
+static const struct side openmp_pinned = {
+    .program = "openmp",
+    .environment = {"OMP_PROC_BIND", "spread", "OMP_PLACES", "cores"},
+    .built_here = true};
+static const struct side starpu = {.program = "starpu", .environment = {"STARPU_SILENT", "1"}};
+static const struct side target_gcc = {.program = "target-gcc"};
+static const struct side target_llvm = {.program = "target-llvm"};
+
+/* clang-format off */
+#define RIVAL(label, side, target) {label, side, target, NULL}
+#define PEER(label, side) RIVAL(label, side, 0)
+#define GPU_PEERS \
+    PEER("LLVM OpenMP", &target_llvm), PEER("GCC OpenMP", &target_gcc), PEER("OpenCL", &opencl)
+#define CPU_PEERS PEER("StarPU", &starpu), PEER("OpenCL", &opencl)
+#define OPENMP(target) RIVAL("OpenMP", &openmp_pinned, target), RIVAL("OpenMP", &openmp, target)
+
+#define ONE_KERNEL {{"", 1, 1, 1}}
+#define THREADS(size) {{"1 thread", size, size, 1}, {"4 threads", size, size, 4}, \
+                       {"16 threads", size, size, 16}}
+#define GRID(n) {#n "x" #n, n, (n) / 8, 1}
+
+#define TRANSFER(way, direction) \
+    {"transfer", &ferry, direction, ON_CUDA, BANDWIDTH, \
+     {{way " 4 KiB", 4 * KIB, 4 * KIB, 1}, {way " 64 KiB", 64 * KIB, 64 * KIB, 1}, \
+      {way " 1 MiB", MIB, MIB, 1}, {way " 32 MiB", 32 * MIB, 2 * MIB, 1}}, \
+     {RIVAL("pageable", &cuda, 1), GPU_PEERS}, .most_turns = 0}, \
+    {"transfer", &ferry, direction, ON_CUDA, BANDWIDTH, {{way " 1 GiB", GIB, 16 * MIB, 1}}, \
+     {{"pinned", &cuda, 0.7, direction "-pinned"}, RIVAL("pageable", &cuda, 1), GPU_PEERS}, \
+     .most_turns = 3}
+
+#define STREAM(work) \
+    {"stream", &ferry, work, ON_CUDA, BANDWIDTH, {{work, GIB, 16 * MIB, 1}}, \
+     .rivals = {{"device copy", &cuda, 0.9, "copy"}}}, \
+    {"stream", &ferry, work, ON_CPU, BANDWIDTH, {{work, GIB, 16 * MIB, 1}}, \
+     {OPENMP(0.95)}, .most_turns = 5}
+
+const struct row rows[] = {
+    {"launch", &ferry, "launch", ON_CUDA, TIME, ONE_KERNEL,
+     .rivals = {RIVAL("bare driver", &cuda, 1.2), GPU_PEERS}},
+    {"launch", &ferry, "launch", ON_CPU, TIME, ONE_KERNEL, .rivals = {OPENMP(0.5), CPU_PEERS}},
+    {"launch", &ferry, "launch", ON_OPENCL_GPU | ON_OPENCL_CPU, TIME, ONE_KERNEL,
+     .rivals = {RIVAL("bare API", &opencl, 1.15)}},
+
+    {"blocking", &ferry, "blocking", ON_CUDA, RATE, THREADS(1),
+     .rivals = {RIVAL("bare driver", &cuda, 0.9), GPU_PEERS}},
+    {"blocking", &ferry, "blocking", ON_CPU, TIME, ONE_KERNEL, .rivals = {OPENMP(1), CPU_PEERS}},
+    {"blocking", &ferry, "blocking", ON_OPENCL_GPU | ON_OPENCL_CPU, TIME, ONE_KERNEL,
+     .rivals = {RIVAL("bare API", &opencl, 1.15)}},
+
+    {"regions", &ferry, "regions", ON_CUDA, RATE, THREADS(64 * KIB / 4),
+     .rivals = {{"staged by hand", &cuda, 0.9, "regions-staged"}, PEER("pageable", &cuda),
+                {"staged, in place", &cuda, 0, "regions-in-place"}, GPU_PEERS}},
+
+    TRANSFER("up", "upload"),
+    TRANSFER("down", "download"),
+
+    {"first", &ferry, "first", ON_CUDA, EXTRA_TIME, {{"4 KiB", 4 * KIB, 4 * KIB, 1}},
+     {RIVAL("the second", NULL, 2e-3)}, .most_turns = 3, .fresh = true},
+
+    {"jacobi", &ferry, "jacobi", ON_CUDA, TIME, {GRID(4096)},
+     .rivals = {{"device copy", &cuda, 1.35, "grid-copy"}, PEER("CUDA C", &cuda), GPU_PEERS}},
+    {"jacobi", &ferry, "jacobi", ON_CPU, TIME, {GRID(512), GRID(4096)},
+     .rivals = {OPENMP(1.1), CPU_PEERS}},
+    {"jacobi", &ferry, "jacobi", ON_OPENCL_GPU, TIME, {GRID(4096)},
+     .rivals = {RIVAL("Ferry on CUDA", &ferry_on_cuda, 1.25), PEER("bare API", &opencl)}},
+    {"jacobi", &ferry, "jacobi", ON_OPENCL_CPU, TIME, {GRID(4096)},
+     .rivals = {RIVAL("Ferry on CPU", &ferry_on_cpu, 1.5), PEER("bare API", &opencl)}},
+
+    STREAM("copy"),
+    STREAM("triad"),
+    STREAM("dot"),
+
+    {"replay", &ferry, "replay", ON_CUDA, TIME, {{"each of 100", 100, 100, 1}},
+     .rivals = {RIVAL("bare graph", &cuda, 1.1)}},
+    {"loop", &ferry, "loop", ON_CUDA, TIME, {GRID(512)},
+     .rivals = {RIVAL("host loop", &cuda, 0.6), GPU_PEERS}},
+
+    {"batch", &cusolver, "batch", ON_CUDA, TIME, {{"200 LU of 1024", 1024, 64, 16}},
+     {{"16 streams", &cusolver, 1.1, "batch-plain"}}, .most_turns = 3},
+    {"batch", &openblas, "batch", ON_CPU, TIME, {{"200 LU of 1024", 1024, 64, 0}},
+     {{"OpenBLAS", &openblas, 1.1, "batch-plain"}}, .most_turns = 3},
+    {"matmul", &ferry, "matmul", ON_CUDA, TIME, {GRID(4096)},
+     .rivals = {RIVAL("CUDA C", &cuda, 1.15)}},
+    {"spmv", &ferry, "spmv", ON_CUDA, TIME, {{"200^3 rows", 200, 30, 1}},
+     .rivals = {RIVAL("cuSPARSE", &cusparse, 1.25)}},
+    {"pipeline", &ferry, "pipeline", ON_CUDA, TIME, {{"512 MiB", 512, 64, 1}},
+     {RIVAL("slowest stage", NULL, 1.25)}, .most_turns = 1},
+
+    {"profile", &ferry_profiled, "jacobi", ON_CUDA, TIME, {GRID(4096)},
+     .rivals = {RIVAL("profile off", &ferry, 1.04)}},
+    {"idle", &ferry, "idle", ON_CPU, EXTRA_TIME, {{"", MIB, MIB, 1}},
+     .rivals = {RIVAL("end of work", NULL, 1e-3)}},
+
+    {"mappings", &ferry, "mappings", ON_CUDA | ON_CPU, TIME, {{"100,000", 100000, 1000, 1}},
+     .rivals = {{"a tenth as many", &ferry, 1.5, "mappings-tenth"}}},
+    {"memory", &ferry, "memory", ON_CPU, EXTRA_BYTES, {{"10M launches", 10000000, 20000, 1}},
+     {RIVAL("first tenth", NULL, MIB)}, .most_turns = 1, .fresh = true},
+    {"memory", &ferry, "memory", ON_CUDA, EXTRA_BYTES, {{"500k launches", 500000, 20000, 1}},
+     {RIVAL("first tenth", NULL, MIB)}, .most_turns = 1, .fresh = true},
+    {"start", &ferry, "start", ON_CUDA, EXTRA_TIME, {{"warm cache", 32, 32, 1}},
+     {RIVAL("driver's start", NULL, 20e-3)}, .most_turns = 3, .fresh = true, .warm_cache = true},
+    {"start", &ferry, "start", ON_CPU, EXTRA_TIME, {{"warm cache", 32, 32, 1}},
+     {RIVAL("first call", NULL, 20e-3)}, .fresh = true, .warm_cache = true},
+    {0},
+};
+/* clang-format on */

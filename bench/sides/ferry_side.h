@@ -1,0 +1,27 @@
+/* What the sides that use Ferry share. */
+#ifndef BENCH_FERRY_SIDE_H
+#define BENCH_FERRY_SIDE_H
+
+#include <ferry.h>
+
+#include "bench/sides/side.h"
+
+/* An array is a mapped host range, so that every launch pays for its look-up. */
+extern const struct memory mapped_memory;
+
+/* The job's device, which this makes the default. */
+ferry_device *job_device(void);
+
+/* A kernel of a file in the source folder. It lasts until the job ends. */
+ferry_kernel *job_kernel(const char *file, const char *name);
+
+#define PORTABLE_KERNELS "bench/kernels/portable.fk"
+
+/* The probes of ferry_probes.c. */
+void probe_first_download(double *figure, double *baseline);
+void probe_first_result(double *figure, double *baseline);
+void probe_pipeline(double *figure, double *baseline);
+void probe_idle(double *figure, double *baseline);
+void probe_memory(double *figure, double *baseline);
+
+#endif

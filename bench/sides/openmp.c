@@ -1,0 +1,70 @@
+/* The CPU's baselines. ferry-bench compiles this on the machine that it runs on. */
+#include "bench/sides/host_side.h"
+#include "bench/sides/problems.h"
+#include "bench/sides/sweep_row.h"
+
+static void repeat_empty(long count)
+{
+    for (long i = 0; i < count; i++) {
+#pragma omp parallel
+        __asm__ volatile(""); /* or the compiler drops the region */
+    }
+}
+
+static void repeat_sweep(long count)
+{
+    for (long i = 0; i < count; i++) {
+        const double *u = grid.u;
+        double *v = grid.v, change = 0;
+        const long n = grid.n;
+#pragma omp parallel for schedule(static) reduction(max : change)
+        for (long j = 1; j < n - 1; j++)
+            change = sweep_row(u, v, n, j, change);
+        grid.change = change;
+        grid_swap();
+    }
+}
+
+static void repeat_copy(long count)
+{
+    const double *a = vectors.a;
+    double *c = vectors.c;
+    for (long repeat = 0; repeat < count; repeat++) {
+#pragma omp parallel for simd schedule(static)
+        for (long i = 0; i < vectors.count; i++)
+            c[i] = a[i];
+    }
+}
+
+static void repeat_triad(long count)
+{
+    const double *a = vectors.a, *b = vectors.b;
+    double *c = vectors.c;
+    for (long repeat = 0; repeat < count; repeat++) {
+#pragma omp parallel for simd schedule(static)
+        for (long i = 0; i < vectors.count; i++)
+            c[i] = a[i] + TRIAD_FACTOR * b[i];
+    }
+}
+
+static void repeat_dot(long count)
+{
+    const double *a = vectors.a, *b = vectors.b;
+    for (long repeat = 0; repeat < count; repeat++) {
+        double sum = 0;
+#pragma omp parallel for simd schedule(static) reduction(+ : sum)
+        for (long i = 0; i < vectors.count; i++)
+            sum += a[i] * b[i];
+        *(double *)vectors.dot = sum;
+    }
+}
+
+const struct work works[] = {
+    {"launch", NULL, NULL, NULL, repeat_empty, NULL},
+    {"blocking", NULL, NULL, NULL, repeat_empty, NULL},
+    {"jacobi", &sweep_problem, &host_memory, NULL, repeat_sweep, NULL},
+    {"copy", &copy_problem, &host_memory, NULL, repeat_copy, NULL},
+    {"triad", &triad_problem, &host_memory, NULL, repeat_triad, NULL},
+    {"dot", &dot_problem, &host_memory, NULL, repeat_dot, NULL},
+    {0},
+};

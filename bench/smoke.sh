@@ -1,0 +1,57 @@
+#!/bin/sh
+# ferry-bench works on this backend. Results are checked here, and timings never are.
+. "$top_srcdir/tests/support/tap.sh"
+require_device
+
+bench() {
+    "$top_builddir/bench/ferry-bench" --quick --limit 300 --device "$FERRY_BACKEND" "$@"
+}
+
+has_line() {
+    grep "^\"$FERRY_BACKEND:.*,\"$1\",.*,$2\$" "$scratch/results.csv"
+}
+
+every_row_is_right() {
+    bench --peers --csv "$scratch/results.csv" || return 1
+    for row in launch blocking jacobi; do
+        has_line $row '\(checked\|skipped\)' || return 1
+    done
+    has_line jacobi checked
+}
+
+# The same kernels, but for one wrong weight in the sweep.
+a_wrong_result_fails_its_row_alone() {
+    mkdir -p "$scratch/source/examples" &&
+        ln -s "$top_srcdir/bench" "$scratch/source/bench" &&
+        sed 's/0\.25/0.24/' "$top_srcdir/examples/jacobi.fk" >"$scratch/source/examples/jacobi.fk" ||
+        return 1
+    bench --source "$scratch/source" --csv "$scratch/results.csv" jacobi launch mappings \
+        2>"$scratch/errors"
+    [ $? = 1 ] && grep 'wrong result' "$scratch/errors" && has_line jacobi FAILED &&
+        ! has_line '\(launch\|mappings\)' FAILED
+}
+
+an_unknown_row_is_refused() {
+    bench jacoby 2>"$scratch/errors"
+    [ $? = 2 ] && grep 'no row "jacoby"' "$scratch/errors"
+}
+
+the_chart_keeps_losses_and_escapes_names() {
+    cat >"$scratch/results.csv" <<'END'
+device,model,row,case,against,unit,ferry,other,ratio,difference,spread,better,target,verdict
+"cpu:0","A <b> ""c""","launch","","OpenMP","us",8,2,4,,0.1,"lower",0.5,MISSED
+END
+    python3 "$top_srcdir/bench/chart.py" "$scratch/results.csv" >"$scratch/chart.svg" &&
+        grep -F 'A &lt;b&gt; "c"' "$scratch/chart.svg" &&
+        grep -F 'text-anchor="end">0.25<' "$scratch/chart.svg"
+}
+
+check "every row computes the right result" every_row_is_right
+check "a wrong result fails its row alone" a_wrong_result_fails_its_row_alone
+check "an unknown row is refused" an_unknown_row_is_refused
+if command -v python3 >/dev/null; then
+    check "the chart keeps losses and escapes names" the_chart_keeps_losses_and_escapes_names
+else
+    skip "the chart keeps losses and escapes names" "no python3"
+fi
+finish
