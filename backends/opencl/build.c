@@ -26,7 +26,7 @@ static ferry_status report_log(backend_device *device, const char *name, const c
     opencl_tidy_log(whole, text, log);
     free(whole);
 
-    const bool needs_double = !device->info.has_double && strstr(log, "double") != NULL;
+    const bool needs_double = !device->info.has_double && strstr(log, "'double'") != NULL;
     if (needs_double)
         error_set("%s uses double, which %s does not have; use float, or another device:\n%s", name,
                   device->model, log);

@@ -104,7 +104,7 @@ FERRY_ATOMIC_REAL_(__global, float, uint, atomic) FERRY_ATOMIC_REAL_(__local, fl
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 FERRY_ATOMIC_WIDE_(__global, long) FERRY_ATOMIC_WIDE_(__local, long)
 FERRY_ATOMIC_WIDE_(__global, ulong) FERRY_ATOMIC_WIDE_(__local, ulong)
-#ifdef cl_khr_fp64
+#if FERRY_HAS_DOUBLE_
 FERRY_ATOMIC_REAL_(__global, double, ulong, atom) FERRY_ATOMIC_REAL_(__local, double, ulong, atom)
 #endif
 #define FERRY_ELEMENT_(p, x) ((__typeof__(*(p) + 0))(x))

@@ -35,13 +35,14 @@ static char *surround(const backend_device *device, const char *text)
         "#define FERRY_DEFAULT_LANES1_ %zu\n"
         "#define FERRY_MAX_LANES_ %d\n"
         "#define FERRY_SHARED_BYTES_ %zu\n"
+        "#define FERRY_HAS_DOUBLE_ %d\n"
         "#define FERRY_RESTRICT_ %s\n"
         "#define FERRY_SIGNATURE_BYTES_ %zu\n"
         "%s%s%s%s%s%s%s\n\nFERRY_EPILOGUE_\n",
         opencl_is_serial(device), opencl_default_lanes(device, false),
         opencl_default_lanes(device, true), device->info.max_lanes, device->info.shared_bytes,
-        device->is_oclgrind ? "" : "__restrict", sizeof(struct signature), language_text,
-        standard_text, combine_text, grid_text, dialect_text, words_text, text);
+        device->info.has_double, device->is_oclgrind ? "" : "__restrict", sizeof(struct signature),
+        language_text, standard_text, combine_text, grid_text, dialect_text, words_text, text);
 }
 
 ferry_status opencl_identify(backend_device *device, char **identity)

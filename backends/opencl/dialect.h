@@ -4,7 +4,7 @@
  *   FERRY_SERIAL_            1 if every work-group is one work-item, which runs plain loops
  *   FERRY_DEFAULT_LANES0_    the lanes of a flat kernel that chooses none
  *   FERRY_DEFAULT_LANES1_    those of a team kernel
- *   FERRY_MAX_LANES_, FERRY_SHARED_BYTES_    the device's limits
+ *   FERRY_MAX_LANES_, FERRY_SHARED_BYTES_, FERRY_HAS_DOUBLE_    the device's limits
  *   FERRY_RESTRICT_          restrict, or nothing
  *   FERRY_SIGNATURE_BYTES_   the size of the library's struct signature
  */

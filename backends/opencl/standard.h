@@ -1,12 +1,13 @@
 /* What OpenCL C lacks of C's headers, or has otherwise. Compiled before every program. */
 /* clang-format off */
 
-#ifdef cl_khr_fp64
+#if FERRY_HAS_DOUBLE_
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define FERRY_IF_DOUBLE_(...) __VA_ARGS__
 typedef double ferry_widest_;
 #else
 #define FERRY_IF_DOUBLE_(...)
+#define double ferry_own_double /* an error on every driver; some would give a float instead */
 typedef float ferry_widest_;
 #undef M_PI
 #undef M_E
