@@ -90,7 +90,7 @@ TEST(an_integer_converts_up_to_the_limits_of_its_parameter)
 
 TEST(a_real_converts_to_an_integer_that_can_hold_it)
 {
-    ASSERT(as_whole(MEDIUM, FERRY_ARG(-3.0)) == -3);
+    ASSERT(as_whole(MEDIUM, FERRY_ARG(-3.9)) == -3);
     ASSERT(as_whole(LARGE, FERRY_ARG(-0x1p63)) == INT64_MIN);
     ASSERT(as_whole(UNSIGNED_LARGE, FERRY_ARG(0x1p63)) == INT64_MIN);
     ASSERT_REFUSED(MEDIUM, 0x1p31);

@@ -17,7 +17,7 @@ enum {
 
 struct gate;
 
-/* Closes a gate at the end of a queue, which is not FERRY_SYNC. */
+/* Closes a gate at the end of a queue of this thread's backend, which is not FERRY_SYNC. */
 struct gate *gate_close(ferry_queue *queue, int kind);
 
 /* Builds what a device gate needs now, for a test that counts or that closes two. */

@@ -17,8 +17,6 @@
 
 #include "tests/support/test.h"
 
-#pragma weak ferry_device_current
-
 enum { MOST_TESTS = 2048, MOST_JOBS = 64 };
 
 enum outcome { NOT_RUN, PASSED, SKIPPED, FAILED };
@@ -187,7 +185,7 @@ static void run_jobs(void)
 static bool device_is_absent(void)
 {
     const char *backend = getenv("FERRY_BACKEND");
-    if (backend == NULL || strcmp(backend, "cpu") == 0 || ferry_device_current == NULL)
+    if (backend == NULL || strcmp(backend, "cpu") == 0)
         return false;
     if (fork() == 0) {
         alarm(test_seconds());
