@@ -53,8 +53,8 @@ static double as_real(int parameter, ferry_arg argument)
 }
 
 #define ASSERT_REFUSED(parameter, value)                                                           \
-    ASSERT_FAILS(pass(parameter, FERRY_ARG(value), &(struct seen){0}), FERRY_ERROR_ARGUMENT,       \
-                 "scalars", names[parameter])
+    ASSERT_FAILS(pass(parameter, FERRY_ARG(value), &(struct seen){.real = {0}}),                   \
+                 FERRY_ERROR_ARGUMENT, "scalars", names[parameter])
 
 TEST(scalars_of_every_size_arrive_side_by_side)
 {
@@ -145,8 +145,9 @@ TEST(a_wrong_kind_names_the_parameter)
                  "amount");
     ASSERT_FAILS(FERRY_LAUNCH(FERRY_SYNC, kernel("add"), ALL, data.span, data.host), wrong,
                  "amount");
-    ASSERT_FAILS(FERRY_LAUNCH(FERRY_SYNC, kernel("add"), ALL, data.span, (ferry_arg){0}), wrong,
-                 "amount");
+    ASSERT_FAILS(FERRY_LAUNCH(FERRY_SYNC, kernel("add"), ALL, data.span,
+                              (ferry_arg){.kind = (ferry_arg_kind)0}),
+                 wrong, "amount");
     ASSERT_FAILS(FERRY_LAUNCH(FERRY_SYNC, kernel("total"), ALL, data.span, 0), wrong, "answer");
     ASSERT_SPAN_COUNTS(data.span, 0);
     release_array(data);

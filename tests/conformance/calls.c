@@ -145,9 +145,9 @@ TEST(a_failure_does_not_pass_to_the_next_owner_of_a_queue)
 
 static int wait_for_own_queue(void *queue)
 {
-    ASSERT_FAILS(ferry_queue_wait(queue), FERRY_ERROR_STATE, "host call");
-    ASSERT_FAILS(ferry_event_wait(record(queue)), FERRY_ERROR_STATE, "host call");
-    ASSERT_FAILS(ferry_device_wait(NULL), FERRY_ERROR_STATE, "host call");
+    ASSERT_FAILS(ferry_queue_wait(queue), FERRY_ERROR_STATE, "cannot wait");
+    ASSERT_FAILS(ferry_event_wait(record(queue)), FERRY_ERROR_STATE, "cannot wait");
+    ASSERT_FAILS(ferry_device_wait(NULL), FERRY_ERROR_STATE, "cannot wait");
     return 0;
 }
 
@@ -191,9 +191,9 @@ TEST(a_call_refuses_a_bad_access)
         {data.span, 0}, {data.span, 4}, {part_of(data, 1, N), FERRY_READ}};
     for (size_t i = 0; i < COUNT_OF(accesses); i++) {
         ASSERT_FAILS(ferry_host_call(FERRY_SYNC, "sort", give_up, NULL, &accesses[i], 1),
-                     FERRY_ERROR_ARGUMENT, "sort");
+                     FERRY_ERROR_ARGUMENT, "access 1");
         ASSERT_FAILS(ferry_native_call(FERRY_SYNC, "sort", give_up_natively, NULL, &accesses[i], 1),
-                     FERRY_ERROR_ARGUMENT, "sort");
+                     FERRY_ERROR_ARGUMENT, "access 1");
     }
     release_array(data);
 }

@@ -2,6 +2,7 @@
 #ifndef TESTS_CONFORMANCE_COMMON_H
 #define TESTS_CONFORMANCE_COMMON_H
 
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>

@@ -199,7 +199,7 @@ TEST(a_range_must_suit_the_kernel_and_the_limit)
     int64_t answer = 5;
     ASSERT_FAILS(FERRY_LAUNCH(FERRY_SYNC, kernel("nothing"), ferry_range2(0, 1, 0, 1)),
                  FERRY_ERROR_ARGUMENT, "nothing", "range");
-    ASSERT_FAILS(FERRY_LAUNCH(FERRY_SYNC, kernel("nothing"), (ferry_range){0}),
+    ASSERT_FAILS(FERRY_LAUNCH(FERRY_SYNC, kernel("nothing"), (ferry_range){.dimensions = 0}),
                  FERRY_ERROR_ARGUMENT, "range");
     ASSERT_FAILS(FERRY_LAUNCH(FERRY_SYNC, kernel("nothing"), ferry_range1(INT64_MIN, INT64_MAX)),
                  FERRY_ERROR_LIMIT, "range");

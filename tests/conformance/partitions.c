@@ -1,6 +1,5 @@
 /* Partitions, from ferry_device_split and from FERRY_PARTITIONS. */
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 
 #include "tests/conformance/common.h"
