@@ -37,8 +37,9 @@ struct backend_device {
     cl_command_queue service; /* for allocations, so that they wait behind no user's work */
 
     atomic_size_t allocated_bytes;
-    atomic_uint stream_count; /* ever made */
-    atomic_int fault;         /* the first failed command's error, or 0 */
+    atomic_uint stream_count;         /* ever made */
+    atomic_bool has_foreign_commands; /* a native call was made, or a queue wrapped */
+    atomic_int fault;                 /* the first failed command's error, or 0 */
 
     pthread_mutex_t clock_lock;
     bool has_clock_shift; /* under clock_lock */

@@ -1,6 +1,8 @@
 /* Streams as in-order command queues, their transfers, and fences as events. */
 #include "backends/opencl/stream.h"
 
+#include <string.h>
+
 #include "core/error.h"
 #include "core/heap.h"
 
@@ -25,6 +27,7 @@ static ferry_status adopt_queue(backend_stream *stream, cl_command_queue queue)
     TRY(opencl_check(cl.RetainCommandQueue(queue), "retain the command queue"));
     stream->queue = queue;
     stream->is_wrapped = true;
+    stream->device->root->has_foreign_commands = true;
     stream->is_profiling = properties & OPENCL_QUEUE_PROFILING_ENABLE;
     return FERRY_OK;
 }
@@ -76,6 +79,9 @@ free_stream:
 void opencl_stream_destroy(backend_stream *stream)
 {
     opencl_hold(&stream->last, NULL);
+    for (size_t i = stream->first_kept; i < stream->kept_count; i++)
+        cl.ReleaseEvent(stream->kept[i]);
+    free(stream->kept);
     cl.ReleaseMemObject(stream->partials);
     cl.ReleaseCommandQueue(stream->queue);
     if (stream->spare != NULL)
@@ -92,25 +98,6 @@ void opencl_hold(cl_event *held, cl_event event)
     *held = event;
 }
 
-ferry_status opencl_enqueued(backend_stream *stream, cl_int error, const cl_event *event,
-                             const char *action)
-{
-    TRY(opencl_check_fatal(stream->device, error, action));
-    opencl_hold(&stream->last, NULL);
-    stream->last = *event;
-    stream->is_flushed = false;
-    if (stream->timer != NULL)
-        opencl_timer_note(stream->timer, *event);
-    return FERRY_OK;
-}
-
-/* A wait behind a failed command may never return, so none starts once one is known. */
-static ferry_status check_health(backend_device *device)
-{
-    const cl_int fault = atomic_load_explicit(&device->root->fault, memory_order_relaxed);
-    return opencl_check_fatal(device, fault, "go on after a failed command");
-}
-
 static ferry_status query_event(backend_device *device, cl_event event, bool *complete)
 {
     cl_int state = OPENCL_COMPLETE;
@@ -119,6 +106,55 @@ static ferry_status query_event(backend_device *device, cl_event event, bool *co
     TRY(opencl_check_fatal(device, state < 0 ? state : error, "complete a command"));
     *complete = state == OPENCL_COMPLETE;
     return FERRY_OK;
+}
+
+/* PoCL crashes when a command fails whose event nobody holds, and runs later commands as if nothing
+ * had happened. Only foreign commands make others fail there, so once there are any, a stream keeps
+ * each event until it has seen it complete. */
+static ferry_status keep_last(backend_stream *stream)
+{
+    if (heap_reserve(&stream->kept, &stream->kept_capacity, stream->kept_count + 1,
+                     sizeof(cl_event)) == FERRY_OK) {
+        stream->kept[stream->kept_count++] = stream->last;
+        stream->last = NULL;
+    }
+    while (stream->first_kept < stream->kept_count) {
+        bool complete = false;
+        TRY(query_event(stream->device, stream->kept[stream->first_kept], &complete));
+        if (!complete)
+            break;
+        cl.ReleaseEvent(stream->kept[stream->first_kept++]);
+    }
+    if (stream->first_kept > stream->kept_count / 2) {
+        stream->kept_count -= stream->first_kept;
+        memmove(stream->kept, stream->kept + stream->first_kept,
+                stream->kept_count * sizeof(cl_event));
+        stream->first_kept = 0;
+    }
+    return FERRY_OK;
+}
+
+ferry_status opencl_enqueued(backend_stream *stream, cl_int error, const cl_event *event,
+                             const char *action)
+{
+    TRY(opencl_check_fatal(stream->device, error, action));
+    const backend_device *root = stream->device->root;
+    const bool keeps = root->is_pocl && stream->last != NULL &&
+                       atomic_load_explicit(&root->has_foreign_commands, memory_order_relaxed);
+    const ferry_status status = keeps ? keep_last(stream) : FERRY_OK;
+    opencl_hold(&stream->last, NULL);
+    stream->last = *event;
+    stream->is_flushed = false;
+    if (stream->timer != NULL)
+        opencl_timer_note(stream->timer, *event);
+    return status;
+}
+
+/* A wait behind a failed command may never return, so none starts once one is known. */
+static ferry_status check_health(backend_device *device)
+{
+    const cl_int fault = atomic_load_explicit(&device->root->fault, memory_order_relaxed);
+    return opencl_check_fatal(device, fault, "go on after a failed command");
 }
 
 /* PoCL's waits succeed when the command has failed, and others' hide its own error. */
@@ -144,7 +180,7 @@ ferry_status opencl_stream_flush(backend_stream *stream)
     return opencl_check_fatal(stream->device, cl.Flush(stream->queue), "flush a queue");
 }
 
-static ferry_status enqueue_marker(backend_stream *stream)
+ferry_status opencl_enqueue_marker(backend_stream *stream)
 {
     cl_event event;
     const cl_int error = cl.EnqueueMarkerWithWaitList(stream->queue, 0, NULL, &event);
@@ -155,7 +191,7 @@ static ferry_status enqueue_marker(backend_stream *stream)
 ferry_status opencl_mark(backend_stream *stream)
 {
     if (stream->last == NULL || stream->is_wrapped)
-        TRY(enqueue_marker(stream));
+        TRY(opencl_enqueue_marker(stream));
     return opencl_stream_flush(stream);
 }
 
@@ -216,10 +252,11 @@ ferry_status opencl_fill(backend_stream *stream, struct backend_place to, size_t
 ferry_status opencl_native(backend_stream *stream, void (*function)(void *context, void *stream),
                            void *context)
 {
+    stream->device->root->has_foreign_commands = true;
     if (stream->timer != NULL)
-        TRY(enqueue_marker(stream));
+        TRY(opencl_enqueue_marker(stream));
     function(context, stream->queue);
-    return enqueue_marker(stream);
+    return opencl_enqueue_marker(stream);
 }
 
 ferry_status opencl_fence_create(backend_stream *stream, backend_fence **fence)

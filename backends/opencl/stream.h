@@ -20,6 +20,10 @@ struct backend_stream {
     backend_timer *timer; /* the one that is running */
     bool is_profiling;    /* `queue` has its times taken */
     bool is_flushed;
+    cl_event *kept; /* older events that may yet fail, in order, from `first_kept` */
+    size_t first_kept;
+    size_t kept_count;
+    size_t kept_capacity;
 
     /* An owned queue gives way to this at the first timer, and the two change places. A wrapped
      * queue stays, and has its times taken by markers in this one. Set once, by timer_create. */
@@ -37,6 +41,8 @@ static inline cl_event *opencl_event_for(const backend_stream *stream, cl_event 
 /* Follows every command. Takes over its event, which may be NULL. */
 ferry_status opencl_enqueued(backend_stream *stream, cl_int error, const cl_event *event,
                              const char *action);
+
+ferry_status opencl_enqueue_marker(backend_stream *stream);
 
 /* Makes `stream->last` an event that follows all that is in the queue, and flushes the queue. */
 ferry_status opencl_mark(backend_stream *stream);

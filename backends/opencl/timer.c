@@ -75,9 +75,8 @@ static ferry_status stamp(backend_stream *stream, backend_timer *timer)
     const bool steps_aside = !stream->is_profiling;
     if (steps_aside)
         TRY(change_queues(stream));
-    opencl_hold(&stream->last, NULL);
     stream->timer = timer;
-    const ferry_status status = opencl_mark(stream);
+    const ferry_status status = opencl_enqueue_marker(stream);
     stream->timer = NULL;
     TRY(status);
     return steps_aside ? change_queues(stream) : FERRY_OK;

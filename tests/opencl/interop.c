@@ -154,9 +154,11 @@ TEST(a_native_call_gets_a_queue_and_buffers_with_offsets)
     ck_assert_ptr_eq(context, ferrys_context());
 }
 
-static int wait_for_event(const ferry_native *native, void *event)
+/* It keeps the barrier's own event, without which PoCL does not survive the failure. */
+static int wait_for_event(const ferry_native *native, void *context)
 {
-    return clEnqueueBarrierWithWaitList(native->stream, 1, event, NULL);
+    cl_event *events = context;
+    return clEnqueueBarrierWithWaitList(native->stream, 1, &events[0], &events[1]);
 }
 
 /* Variant 0 learns of the failure from its own queue, and variant 1 from a queue behind it. */
@@ -170,11 +172,11 @@ TEST_EACH_ALONE(a_failed_command_loses_the_device_and_hangs_nobody, 2)
     ASSERT_OK(ferry_buffer_create(NULL, BYTES, &buffer));
     const ferry_span span = FERRY_BUFFER(buffer, int, 0, COUNT);
 
-    cl_event doomed = clCreateUserEvent(ferrys_context(), NULL);
-    ASSERT_OK(ferry_native_call(queues[0], "doomed", wait_for_event, &doomed, NULL, 0));
+    cl_event doomed[2] = {clCreateUserEvent(ferrys_context(), NULL)};
+    ASSERT_OK(ferry_native_call(queues[0], "doomed", wait_for_event, doomed, NULL, 0));
     for (int i = 0; i < 2; i++)
         ASSERT_OK(FERRY_LAUNCH(queues[i], add.kernel, ferry_range1(0, COUNT), span, 1));
-    ASSERT(clSetUserEventStatus(doomed, CL_OUT_OF_RESOURCES) == 0);
+    ASSERT(clSetUserEventStatus(doomed[0], CL_OUT_OF_RESOURCES) == 0);
 
     ASSERT_FAILS(ferry_queue_wait(queues[variant]), FERRY_ERROR_LOST, "OpenCL");
     ASSERT_FAILS(ferry_queue_wait(queues[1 - variant]), FERRY_ERROR_LOST, "OpenCL");
@@ -184,5 +186,20 @@ TEST_EACH_ALONE(a_failed_command_loses_the_device_and_hangs_nobody, 2)
     ferry_queue_release(queues[0]);
     ferry_queue_release(queues[1]);
     ferry_program_release(add.program);
-    clReleaseEvent(doomed);
+    clReleaseEvent(doomed[0]);
+    clReleaseEvent(doomed[1]);
+}
+
+TEST_ALONE(a_failure_is_not_hidden_by_later_commands)
+{
+    ferry_buffer *buffer;
+    ASSERT_OK(ferry_buffer_create(NULL, BYTES, &buffer));
+    cl_event doomed[2] = {clCreateUserEvent(ferrys_context(), NULL)};
+    ASSERT_OK(ferry_native_call(FERRY_ASYNC, "doomed", wait_for_event, doomed, NULL, 0));
+    ASSERT(clSetUserEventStatus(doomed[0], CL_OUT_OF_RESOURCES) == 0);
+    ASSERT_FAILS(ferry_fill(FERRY_SYNC, ferry_buffer_span(buffer, 0, BYTES), "", 1),
+                 FERRY_ERROR_LOST, "OpenCL");
+    ferry_buffer_release(buffer);
+    clReleaseEvent(doomed[0]);
+    clReleaseEvent(doomed[1]);
 }
