@@ -1,0 +1,89 @@
+# The examples link the shared library and use only its public header, as a user's program would.
+EXAMPLE_KERNELS = examples/batch_lu/lu.fk examples/cg/cg.fk examples/cholesky.fk \
+	examples/histogram.fk examples/jacobi.fk examples/matmul.fk examples/pipeline.fk \
+	examples/prefix_sum.fk examples/search.fk
+EXTRA_DIST += $(EXAMPLE_KERNELS) examples/example.h docs/examples.md docs/mpi.md docs/porting.md
+BUILT_SOURCES += $(EXAMPLE_KERNELS:=.h)
+CLEANFILES += $(EXAMPLE_KERNELS:=.h)
+EXAMPLE_LIBS = libferry.la -lm
+
+noinst_PROGRAMS += examples/jacobi
+examples_jacobi_LDADD = $(EXAMPLE_LIBS)
+examples_jacobi_LDFLAGS = -no-install
+$(examples_jacobi_OBJECTS): examples/jacobi.fk.h
+
+noinst_PROGRAMS += examples/pipeline
+examples_pipeline_LDADD = $(EXAMPLE_LIBS)
+examples_pipeline_LDFLAGS = -no-install
+$(examples_pipeline_OBJECTS): examples/pipeline.fk.h
+
+noinst_PROGRAMS += examples/matmul
+examples_matmul_LDADD = $(EXAMPLE_LIBS)
+examples_matmul_LDFLAGS = -no-install
+$(examples_matmul_OBJECTS): examples/matmul.fk.h
+
+noinst_PROGRAMS += examples/prefix-sum
+examples_prefix_sum_SOURCES = examples/prefix_sum.c
+examples_prefix_sum_LDADD = $(EXAMPLE_LIBS)
+examples_prefix_sum_LDFLAGS = -no-install
+$(examples_prefix_sum_OBJECTS): examples/prefix_sum.fk.h
+
+noinst_PROGRAMS += examples/histogram
+examples_histogram_LDADD = $(EXAMPLE_LIBS)
+examples_histogram_LDFLAGS = -no-install
+$(examples_histogram_OBJECTS): examples/histogram.fk.h
+
+noinst_PROGRAMS += examples/cholesky
+examples_cholesky_LDADD = $(EXAMPLE_LIBS)
+examples_cholesky_LDFLAGS = -no-install
+$(examples_cholesky_OBJECTS): examples/cholesky.fk.h
+
+noinst_PROGRAMS += examples/search
+examples_search_LDADD = $(EXAMPLE_LIBS)
+examples_search_LDFLAGS = -no-install
+$(examples_search_OBJECTS): examples/search.fk.h
+
+if HAVE_OPENMP
+noinst_PROGRAMS += examples/blocks examples/batch-lu
+endif
+examples_blocks_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS)
+examples_blocks_LDADD = $(EXAMPLE_LIBS)
+examples_blocks_LDFLAGS = -no-install
+
+examples_batch_lu_SOURCES = examples/batch_lu/main.c examples/batch_lu/methods.h \
+	examples/batch_lu/portable.c
+examples_batch_lu_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) $(CUSOLVER_CFLAGS)
+examples_batch_lu_LDADD = $(EXAMPLE_LIBS) $(LAPACK_LIBS) $(CUSOLVER_LIBS)
+examples_batch_lu_LDFLAGS = -no-install
+$(examples_batch_lu_OBJECTS): examples/batch_lu/lu.fk.h
+if HAVE_LAPACK
+examples_batch_lu_SOURCES += examples/batch_lu/lapack.c
+endif
+if HAVE_CUSOLVER
+examples_batch_lu_SOURCES += examples/batch_lu/cusolver.c
+endif
+
+CG_FILES = examples/cg/main.c examples/cg/market.c examples/cg/matrix.c examples/cg/matrix.h \
+	examples/cg/product.c examples/cg/product.h examples/cg/ranks.h examples/cg/teams.h
+noinst_PROGRAMS += examples/cg/cg
+examples_cg_cg_SOURCES = $(CG_FILES)
+examples_cg_cg_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS)
+examples_cg_cg_LDADD = $(EXAMPLE_LIBS) $(MPI_LIBS)
+examples_cg_cg_LDFLAGS = -no-install
+$(examples_cg_cg_OBJECTS): examples/cg/cg.fk.h
+examples/cg/cg.fk.h: examples/cg/teams.h
+if HAVE_MPI
+examples_cg_cg_SOURCES += examples/cg/ranks_mpi.c
+else
+examples_cg_cg_SOURCES += examples/cg/ranks_alone.c
+endif
+
+if HAVE_FORTRAN
+noinst_PROGRAMS += examples/jacobi-fortran
+endif
+examples_jacobi_fortran_SOURCES = examples/jacobi.f90
+# Flags of its own give its object a name apart from jacobi.c's.
+examples_jacobi_fortran_FCFLAGS = $(AM_FCFLAGS)
+examples_jacobi_fortran_LDADD = libferry-fortran.la libferry.la
+examples_jacobi_fortran_LDFLAGS = -no-install $(FORTRAN_LDFLAGS)
+$(examples_jacobi_fortran_OBJECTS): bindings/fortran/ferry.lo

@@ -1,2 +1,60 @@
-# Other languages and build systems.
-AC_DEFUN([FERRY_BINDINGS], [])
+# Other languages and build systems. libferry itself needs none of them.
+AC_DEFUN([FERRY_BINDINGS], [
+  FERRY_FORTRAN
+  FERRY_MPI
+])
+
+# The module needs Fortran 2018's C descriptors, and its C half that compiler's own header for them.
+AC_DEFUN([FERRY_FORTRAN], [
+  LT_LANG([Fortran])
+  AC_ARG_ENABLE([fortran], [AS_HELP_STRING([--disable-fortran], [leave out the Fortran module])])
+  AC_ARG_VAR([FORTRAN_BINDING_CFLAGS], [C compiler flags that find FC's ISO_Fortran_binding.h])
+  ferry_fortran=no
+  AS_IF([test -n "$FC" && test "$enable_fortran" != no], [
+    AC_MSG_CHECKING([whether $FC passes C descriptors])
+    AC_LANG_PUSH([Fortran])
+    ac_ext=f90
+    AC_LINK_IFELSE([[
+subroutine take(array, text) bind(C)
+    use, intrinsic :: iso_c_binding, only: c_char
+    implicit none(type, external)
+    type(*), optional, target :: array(..)
+    character(kind=c_char, len=*), intent(in) :: text
+end subroutine
+program main
+end program]], [ferry_fortran=yes])
+    AC_LANG_POP([Fortran])
+    ferry_header=`$FC -print-file-name=include/ISO_Fortran_binding.h 2>/dev/null`
+    AS_IF([test -f "$ferry_header"], [: "${FORTRAN_BINDING_CFLAGS=-idirafter ${ferry_header%/*}}"])
+    ferry_saved_cppflags=$CPPFLAGS
+    CPPFLAGS="$CPPFLAGS $FORTRAN_BINDING_CFLAGS"
+    AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <ISO_Fortran_binding.h>]])], [], [ferry_fortran=no])
+    CPPFLAGS=$ferry_saved_cppflags
+    AC_MSG_RESULT([$ferry_fortran])
+  ])
+  AS_IF([test "$enable_fortran$ferry_fortran" = yesno],
+    [AC_MSG_ERROR([--enable-fortran needs a Fortran 2018 compiler, such as gfortran 12; set FC])])
+  AM_CONDITIONAL([HAVE_FORTRAN], [test "$ferry_fortran" = yes])
+
+  FORTRAN_WARNINGS=
+  AS_IF([test "$ac_cv_fc_compiler_gnu" = yes], [
+    FORTRAN_WARNINGS="-std=f2018 -Wall -Wextra -Wno-compare-reals"
+    AS_IF([test "$enable_werror" = yes], [FORTRAN_WARNINGS="$FORTRAN_WARNINGS -Werror"])
+  ])
+  AC_SUBST([FORTRAN_WARNINGS])
+  AC_CONFIG_FILES([ferry-fortran.pc:bindings/fortran/ferry-fortran.pc.in])
+])
+
+# Only examples/cg uses MPI. Open MPI's and MPICH's wrappers both print their flags for -show.
+AC_DEFUN([FERRY_MPI], [
+  AC_ARG_VAR([MPICC], [MPI's compiler wrapper, for examples/cg, or no @<:@mpicc@:>@])
+  AC_ARG_VAR([MPIEXEC], [MPI's launcher, for the tests @<:@mpiexec@:>@])
+  : "${MPIEXEC=mpiexec}"
+  ferry_cflags= ferry_libs=
+  for ferry_word in `${MPICC:-mpicc} -show 2>/dev/null`; do
+    AS_CASE([$ferry_word],
+      [-I*], [ferry_cflags="$ferry_cflags -isystem ${ferry_word@%:@-I}"],
+      [-L* | -l* | -Wl,*], [ferry_libs="$ferry_libs $ferry_word"])
+  done
+  FERRY_LIBRARY([MPI], [mpi.h], [MPI_Init], [$ferry_cflags], [$ferry_libs])
+])

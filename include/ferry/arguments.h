@@ -95,12 +95,25 @@ static inline ferry_arg ferry_arg_same_(ferry_arg arg, int type)
     X(void, FERRY_TYPE_NONE)
 /* clang-format on */
 
-#ifdef __cplusplus
+#if defined(__cplusplus) && __cplusplus < 201703L
+#error "ferry.h needs C++17 or later: compile with -std=c++17"
+#elif defined(__cplusplus)
 extern "C++" {
 #include <type_traits>
 
+template <typename T> struct ferry_type_of_;
+
+/* An enumeration is its underlying integer, as in C. */
+template <typename T> constexpr int ferry_other_type_()
+{
+    if constexpr (std::is_enum_v<T>)
+        return ferry_type_of_<std::underlying_type_t<T>>::value;
+    else
+        return FERRY_TYPE_STRUCT;
+}
+
 template <typename T> struct ferry_type_of_ {
-    static constexpr int value = FERRY_TYPE_STRUCT;
+    static constexpr int value = ferry_other_type_<T>();
 };
 template <typename T> struct ferry_type_of_<const T> {
     static constexpr int value = ferry_type_of_<T>::value | FERRY_CONST_;
@@ -119,12 +132,14 @@ template <typename T> inline ferry_arg ferry_arg_of_(const T &value)
         return ferry_arg_span_(value, 0);
     } else if constexpr (std::is_pointer_v<T>) {
         return ferry_arg_pointer_(value, ferry_type_of_<std::remove_pointer_t<T>>::value);
+    } else if constexpr (std::is_enum_v<T>) {
+        return ferry_arg_of_(static_cast<std::underlying_type_t<T>>(value));
     } else if constexpr (std::is_floating_point_v<T>) {
         return ferry_arg_real_(static_cast<double>(value), 0);
     } else if constexpr (std::is_unsigned_v<T>) {
         return ferry_arg_unsigned_(value, 0);
     } else {
-        static_assert(std::is_integral_v<T> || std::is_enum_v<T>,
+        static_assert(std::is_integral_v<T>,
                       "pass a struct in FERRY_VALUE, and a container in FERRY_ARRAY");
         return ferry_arg_signed_(static_cast<int64_t>(value), 0);
     }
@@ -137,7 +152,8 @@ template <typename T> inline ferry_arg ferry_arg_decayed_(T value)
 
 template <typename T> inline ferry_arg ferry_value_of_(const T &value)
 {
-    static_assert(std::is_trivially_copyable_v<T>, "FERRY_VALUE copies bytes");
+    static_assert(std::is_trivially_copyable_v<T>,
+                  "FERRY_VALUE copies bytes, so it needs a plain struct");
     return ferry_arg_make_(FERRY_ARG_VALUE, &value, sizeof value, FERRY_TYPE_STRUCT);
 }
 
