@@ -156,7 +156,9 @@ bool contest_run(const struct row *row, const struct variant *variant,
     }
 
     struct contestant *ferry = &contest.contestants[0];
-    if (row->fresh) {
+    if (row->needs_double && !device->has_double) {
+        ferry->outcome = ABSENT;
+    } else if (row->fresh) {
         ferry->outcome = child_end(ferry->child);
         if (row->warm_cache && ferry->outcome == DONE)
             play(&contest, 0, 1, true);

@@ -89,7 +89,10 @@ static struct summary summarise(const struct result *result)
 
 static void print_figure(char *text, size_t bytes, double figure, const char *unit)
 {
-    snprintf(text, bytes, "%.*f %s", figure >= 100 ? 0 : figure >= 10 ? 1 : 2, figure, unit);
+    if (figure >= 1e4 && strcmp(unit, "us") == 0)
+        print_figure(text, bytes, figure / 1e3, "ms");
+    else
+        snprintf(text, bytes, "%.*f %s", figure >= 100 ? 0 : figure >= 10 ? 1 : 2, figure, unit);
 }
 
 static void print_line(const struct result *result, const struct summary *summary)

@@ -82,9 +82,11 @@ const struct row rows[] = {
     {"jacobi", &ferry, "jacobi", ON_CPU, TIME, {GRID(512), GRID(4096)},
      .rivals = {OPENMP(1.1), CPU_PEERS}},
     {"jacobi", &ferry, "jacobi", ON_OPENCL_GPU, TIME, {GRID(4096)},
-     .rivals = {RIVAL("Ferry on CUDA", &ferry_on_cuda, 1.25), PEER("bare API", &opencl)}},
+     {RIVAL("Ferry on CUDA", &ferry_on_cuda, 1.25), PEER("bare API", &opencl)},
+     .needs_double = true},
     {"jacobi", &ferry, "jacobi", ON_OPENCL_CPU, TIME, {GRID(4096)},
-     .rivals = {RIVAL("Ferry on CPU", &ferry_on_cpu, 1.5), PEER("bare API", &opencl)}},
+     {RIVAL("Ferry on CPU", &ferry_on_cpu, 1.5), PEER("bare API", &opencl)},
+     .needs_double = true},
 
     STREAM("copy"),
     STREAM("triad"),

@@ -43,6 +43,7 @@ struct row {
     int most_turns;  /* if not 0, for a slow row */
     bool fresh;      /* each turn needs a new process */
     bool warm_cache; /* and a first turn that does not count */
+    bool needs_double;
 };
 
 /* Ends with an entry that has no name. */

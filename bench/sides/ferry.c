@@ -200,7 +200,9 @@ static void repeat_spmv(long count)
     FERRY_OR_EXIT(ferry_queue_wait(FERRY_ASYNC));
 }
 
-/* Tiny launches, each on a mapping picked at random among many. */
+/* Tiny launches, each on a mapping picked at random among many. Only the mappings of the first
+ * picks are set and checked, as each costs two blocking copies. */
+enum { CHECKED_PICKS = 100 };
 static struct {
     uint32_t **arrays;
     uint64_t count, picks;
@@ -217,13 +219,10 @@ static void prepare_scatter(void)
     scatter.count = (uint64_t)job.size;
     scatter.picks = 0;
     scatter.arrays = side_host_array(scatter.count * sizeof *scatter.arrays);
-    for (uint64_t i = 0; i < scatter.count; i++) {
+    for (uint64_t i = 0; i < scatter.count; i++)
         scatter.arrays[i] = side_device_array(COUNTER_BYTES);
-        FERRY_OR_EXIT(ferry_fill(FERRY_ASYNC,
-                                 ferry_present(FERRY_ARRAY(scatter.arrays[i], COUNTERS)), zeros,
-                                 sizeof *zeros));
-    }
-    FERRY_OR_EXIT(ferry_queue_wait(FERRY_ASYNC));
+    for (uint64_t pick = 0; pick < CHECKED_PICKS; pick++)
+        mapped_memory.write(scatter.arrays[scatter_pick(pick)], 0, zeros, sizeof zeros);
 }
 
 static void prepare_tenth(void)
@@ -239,10 +238,9 @@ static void repeat_scatter(long count)
     FERRY_OR_EXIT(ferry_queue_wait(FERRY_ASYNC));
 }
 
-/* Each look is a blocking download, so only the first hundred picks are looked at. */
 static void check_scatter(void)
 {
-    for (uint64_t look = 0; look < 100; look++) {
+    for (uint64_t look = 0; look < CHECKED_PICKS; look++) {
         const uint64_t index = scatter_pick(look);
         uint32_t expected = 0;
         for (uint64_t pick = 0; pick < scatter.picks; pick++)

@@ -34,13 +34,13 @@ static void *create_array(size_t bytes)
     void *array = malloc(bytes);
     job_device();
     if (array != NULL)
-        FERRY_OR_EXIT(ferry_map(FERRY_SYNC, ferry_host_span(array, bytes), 0));
+        FERRY_OR_EXIT(ferry_map(FERRY_ASYNC, ferry_host_span(array, bytes), 0));
     return array;
 }
 
 static void destroy_array(void *array, size_t bytes)
 {
-    FERRY_OR_EXIT(ferry_unmap(FERRY_SYNC, ferry_host_span(array, bytes), 0));
+    FERRY_OR_EXIT(ferry_unmap(FERRY_ASYNC, ferry_host_span(array, bytes), 0));
     free(array);
 }
 

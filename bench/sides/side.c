@@ -184,7 +184,7 @@ static void prepare(const struct request *request)
     while (work->name != NULL && strcmp(work->name, request->work) != 0)
         work++;
     if (work->name == NULL)
-        exit(SIDE_ABSENT);
+        side_fail("no work is named %s", request->work);
     job.work = work;
     job.size = request->size;
     job.threads = request->threads;

@@ -9,7 +9,7 @@
 
 #include "bench/protocol.h"
 
-/* How a problem reaches a device's memory. Each call has finished when it returns. */
+/* How a problem reaches a device's memory. A write or a read has finished when it returns. */
 struct memory {
     void *(*create)(size_t bytes);
     void (*destroy)(void *array, size_t bytes);
