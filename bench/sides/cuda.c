@@ -167,42 +167,37 @@ static void repeat_copy(long count)
     CUDA(cuStreamSynchronize(stream));
 }
 
+static CUstream sweep_stream;
 static void *device_change;
 static double *pinned_change;
 
 static void start_sweep(void)
 {
     kernel = cuda_kernel("sweep");
+    sweep_stream = cuda_enter(0);
     device_change = side_device_array(sizeof(double));
     pinned_change = cuda_pinned_array(sizeof(double));
 }
 
-static void sweep(CUstream stream)
-{
-    int n = (int)grid.n, rows = n > 1024 ? 16 : 4;
-    CUDA(cuMemsetD32Async((CUdeviceptr)device_change, 0, 2, stream));
-    launch(stream, (n + BLOCK - 1) / BLOCK, (n - 2 + rows - 1) / rows, BLOCK,
-           (void *[]){&grid.u, &grid.v, &n, &rows, &device_change});
-    CUDA(cuMemcpyDtoHAsync(pinned_change, (CUdeviceptr)device_change, sizeof(double), stream));
-    CUDA(cuStreamSynchronize(stream));
-    grid.change = *pinned_change;
-    grid_swap();
-}
-
 static void repeat_sweep(long count)
 {
-    CUstream stream = cuda_enter(side_thread);
-    for (long i = 0; i < count; i++)
-        sweep(stream);
+    CUstream stream = sweep_stream;
+    int n = (int)grid.n, rows = n > 1024 ? 16 : 4;
+    for (long i = 0; i < count; i++) {
+        CUDA(cuMemsetD32Async((CUdeviceptr)device_change, 0, 2, stream));
+        launch(stream, (n + BLOCK - 1) / BLOCK, (n - 2 + rows - 1) / rows, BLOCK,
+               (void *[]){&grid.u, &grid.v, &n, &rows, &device_change});
+        CUDA(cuMemcpyDtoHAsync(pinned_change, (CUdeviceptr)device_change, sizeof(double), stream));
+        CUDA(cuStreamSynchronize(stream));
+        grid.change = *pinned_change;
+        grid_swap();
+    }
 }
 
 static void repeat_loop(long count)
 {
     (void)count;
-    CUstream stream = cuda_enter(side_thread);
-    do
-        sweep(stream);
-    while (grid_goes_on());
+    grid_converge(repeat_sweep);
 }
 
 static void start_matmul(void)

@@ -167,9 +167,11 @@ void grid_swap(void)
     grid.v = old;
 }
 
-bool grid_goes_on(void)
+void grid_converge(void (*repeat_sweep)(long count))
 {
-    return ++grid.sweeps < MOST_SWEEPS && grid.change > TOLERANCE;
+    do
+        repeat_sweep(1);
+    while (++grid.sweeps < MOST_SWEEPS && grid.change > TOLERANCE);
 }
 
 static size_t grid_cells(void)

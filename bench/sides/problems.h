@@ -51,7 +51,7 @@ extern struct grid {
 extern const struct problem sweep_problem, converge_problem;
 void grid_swap(void);
 
-/* Counts a sweep, and tells whether converge_problem needs another. */
-bool grid_goes_on(void);
+/* The host's loop of converge_problem, around a side's repeat of sweep_problem. */
+void grid_converge(void (*repeat_sweep)(long count));
 
 #endif

@@ -221,6 +221,7 @@ static struct answer serve(const struct request *request)
 
 int main(int argc, char **argv)
 {
+    setlinebuf(stderr); /* sides check at once, and their messages must not mingle */
     if (argc != 4)
         side_fail("this program is part of ferry-bench: run that");
     /* Between turns this process is stopped, and could not notice that ferry-bench has gone. */

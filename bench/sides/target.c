@@ -160,9 +160,7 @@ static void repeat_sweep(long count)
 static void repeat_loop(long count)
 {
     (void)count;
-    do
-        repeat_sweep(1);
-    while (grid_goes_on());
+    grid_converge(repeat_sweep);
 }
 
 const struct work works[] = {
