@@ -44,7 +44,7 @@ static ferry_status explain_stand_in(const struct cuda_piece *piece, cu_result r
     if (cuda.cuModuleLoadDataEx(&module, piece->code, 2, options, values) == CUDA_SUCCESS) {
         cuda.cuModuleUnload(module);
         if (result == CUDA_ERROR_NOT_FOUND)
-            return fail(FERRY_ERROR_NOT_FOUND, "the stand-in for %s has no entry %s", piece->kernel,
+            return fail(FERRY_ERROR_COMPILE, "the stand-in for %s has no entry %s", piece->kernel,
                         piece->entry);
     }
     return fail(FERRY_ERROR_COMPILE, "the stand-in for %s: %s\n%s", piece->kernel,
