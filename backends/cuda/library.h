@@ -143,15 +143,9 @@ template <class To, class From> FERRY_INLINE_ To ferry_bits_(From from)
     return to;
 }
 
-/* Assembly, since the compiler may serve even a volatile load of an `in` array from a cache. */
 template <class T> FERRY_INLINE_ ferry_value_<T> ferry_atomic_load(T *p)
 {
-    ferry_word_<T> word;
-    if constexpr (sizeof(T) == 4)
-        asm volatile("ld.volatile.b32 %0, [%1];" : "=r"(word) : "l"(p) : "memory");
-    else
-        asm volatile("ld.volatile.b64 %0, [%1];" : "=l"(word) : "l"(p) : "memory");
-    return ferry_bits_<ferry_value_<T>>(word);
+    return ferry_bits_<ferry_value_<T>>(*(const volatile ferry_word_<T> *)p);
 }
 
 template <class T> FERRY_INLINE_ void ferry_atomic_store(T *p, ferry_value_<T> x)
