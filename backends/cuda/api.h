@@ -8,7 +8,7 @@
 
 typedef unsigned cu_result;
 typedef unsigned long long cu_pointer;
-typedef unsigned long long cu_condition;
+typedef uint64_t cu_condition;
 typedef struct CUctx_st *cu_context;
 typedef struct CUgreenCtx_st *cu_green_context;
 typedef struct CUdevResourceDesc_st *cu_resource_set;

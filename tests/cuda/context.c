@@ -41,10 +41,8 @@ static int abandon_context(const ferry_native *native, void *primary)
 }
 
 #define KEEPS_CONTEXT(...)                                                                         \
-    do {                                                                                           \
-        ASSERT_OK(__VA_ARGS__);                                                                    \
-        ASSERT_THAT(current_context() == before, "%s changed the context", #__VA_ARGS__);          \
-    } while (0)
+    (test_expect_ok(__FILE__, __LINE__, "the call", (__VA_ARGS__)),                                \
+     ASSERT(current_context() == before))
 
 TEST_EACH_ALONE(every_call_leaves_the_threads_context_as_it_was, CONTEXT_KINDS)
 {
