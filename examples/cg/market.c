@@ -2,6 +2,7 @@
  * there, never with what the size line claims. */
 #include "matrix.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdarg.h>
@@ -91,6 +92,12 @@ static bool read_words(struct reader *reader, bool is_banner)
             text += 3;
         if (!is_banner)
             text[strcspn(text, "%")] = '\0';
+        for (const char *c = text; *c != '\0'; c++)
+            if (!isprint((unsigned char)*c) && !isspace((unsigned char)*c))
+                return REFUSE(reader,
+                              "byte 0x%02X is not printable ASCII; retype the line, which may hold "
+                              "a no-break space or a typographic minus",
+                              (unsigned)(unsigned char)*c);
         char *rest = NULL;
         for (char *word; (word = strtok_r(text, " \t\f\v", &rest)) != NULL; text = NULL) {
             if (reader->word_count < MOST_WORDS)
