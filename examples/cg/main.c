@@ -18,7 +18,9 @@ enum { B, X, R, P, Q, INVERSE_DIAGONAL, VECTORS };
 
 struct solver {
     int rank, ranks;
-    int64_t rows, order;
+    int64_t rows;   /* of this rank */
+    int64_t order;  /* rows of all ranks */
+    double entries; /* of all ranks */
     double *vectors;
     struct product *product;
     ferry_kernel *inner_product, *advance, *redirect;
@@ -35,7 +37,7 @@ static ferry_span vector(const struct solver *solver, int which)
 }
 
 /* If any rank has a problem, the first of them prints it, and all of them leave. */
-static void agree(const struct solver *solver, const struct problem *problem, int status)
+static void agree(const struct solver *solver, const struct problem *problem)
 {
     const bool failed = problem->text[0] != '\0';
     const int first = solver->ranks - (int)ranks_max(failed ? solver->ranks - solver->rank : 0);
@@ -44,7 +46,7 @@ static void agree(const struct solver *solver, const struct problem *problem, in
     if (first == solver->rank)
         fprintf(stderr, "cg: %s\n", problem->text);
     ranks_finish();
-    exit(status);
+    exit(2);
 }
 
 static struct matrix load(const struct solver *solver, int argc, char **argv)
@@ -67,7 +69,7 @@ static struct matrix load(const struct solver *solver, int argc, char **argv)
         matrix_generate(side, solver->rank, solver->ranks, &matrix, &problem);
     else
         matrix_read(source, solver->rank, solver->ranks, &matrix, &problem);
-    agree(solver, &problem, 2);
+    agree(solver, &problem);
     return matrix;
 }
 
@@ -83,6 +85,7 @@ static void prepare(struct solver *solver, const struct matrix *matrix)
         double sum = 0;
         double diagonal = 0;
         for (int32_t entry = a->starts[row]; entry < a->starts[row + 1]; entry++) {
+            solver->entries++;
             sum += a->values[entry];
             diagonal += a->columns[entry] == matrix->first + row ? a->values[entry] : 0;
         }
@@ -94,7 +97,8 @@ static void prepare(struct solver *solver, const struct matrix *matrix)
                      "the diagonal of row %d is %g, so the matrix is not positive definite",
                      matrix->first + row + 1, diagonal);
     }
-    agree(solver, &problem, 2);
+    agree(solver, &problem);
+    ranks_sum(&solver->entries, 1);
 }
 
 static double inner_product(const struct solver *solver, int left, int right)
@@ -146,7 +150,7 @@ static double time_product(const struct solver *solver)
     return ranks_max((seconds_now() - start) / REPEATS);
 }
 
-static bool solve_and_report(const struct solver *solver, double entries)
+static bool solve_and_report(const struct solver *solver)
 {
     const ferry_span vectors = FERRY_ARRAY(solver->vectors, VECTORS * solver->rows);
     FERRY_OR_EXIT(ferry_map(FERRY_SYNC, vectors, FERRY_TO));
@@ -172,13 +176,14 @@ static bool solve_and_report(const struct solver *solver, double entries)
         return correct;
 
     /* The least that a product moves: each entry and its column, and a start, x and y for a row. */
-    const double bytes = 12 * entries + 20 * (double)solver->order;
+    const double bytes = 12 * solver->entries + 20 * (double)solver->order;
     announce_device();
     printf("ranks: %d\n", solver->ranks);
     if (solver->ranks > 1)
         printf("exchange: %s\n",
                product_is_direct(solver->product) ? "device addresses" : "pinned memory");
-    printf("rows: %lld\nentries: %.0f\n|b|: %.10e\n", (long long)solver->order, entries, b_norm);
+    printf("rows: %lld\nentries: %.0f\n|b|: %.10e\n", (long long)solver->order, solver->entries,
+           b_norm);
     printf("iterations: %lld\nresidual: %.2e\nerror: %.2e\n", (long long)iterations, residual,
            error);
     printf("solve: %.2f ms\nproduct: %.1f us, %.1f GB/s\n", solve_seconds * 1e3,
@@ -196,8 +201,6 @@ int main(int argc, char **argv)
     ranks_start(&argc, &argv, &solver.rank, &solver.ranks);
     const struct matrix matrix = load(&solver, argc, argv);
     prepare(&solver, &matrix);
-    double entries = matrix.own.starts[matrix.own.rows];
-    ranks_sum(&entries, 1);
 
     ferry_program *program = NULL;
     FERRY_OR_EXIT(ferry_program_create(cg_source, NULL, &program));
@@ -206,7 +209,7 @@ int main(int argc, char **argv)
     FERRY_OR_EXIT(ferry_program_kernel(program, "redirect", &solver.redirect));
     solver.product = product_create(matrix, solver.ranks, program);
 
-    const bool correct = solve_and_report(&solver, entries);
+    const bool correct = solve_and_report(&solver);
     fflush(stdout);
     product_release(solver.product);
     ferry_program_release(program);

@@ -4,7 +4,15 @@
 
 #include <ferry.h>
 
+/* Else gcc takes a pointer to const for a read, and warns of an output that is not yet set. */
+#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__)
+#define FERRY_UNREAD_(position) __attribute__((access(none, position)))
+#else
+#define FERRY_UNREAD_(position)
+#endif
+
 /* A count that is negative or overflows becomes SIZE_MAX bytes, which every use refuses. */
+FERRY_UNREAD_(2)
 static inline ferry_span ferry_typed_span_(int kind, const void *base, size_t first, size_t count,
                                            size_t element_bytes, int type)
 {
@@ -24,6 +32,7 @@ static inline const void *ferry_buffer_base_(const ferry_buffer *buffer)
     return buffer;
 }
 
+FERRY_UNREAD_(2)
 static inline ferry_arg ferry_arg_make_(ferry_arg_kind kind, const void *base, size_t bytes,
                                         int type)
 {
@@ -65,6 +74,7 @@ static inline ferry_arg ferry_arg_float_(float value, int type)
     return ferry_arg_real_((double)value, type);
 }
 
+FERRY_UNREAD_(1)
 static inline ferry_arg ferry_arg_pointer_(const void *pointer, int type)
 {
     return ferry_arg_make_(FERRY_ARG_POINTER, pointer, 0, type);
