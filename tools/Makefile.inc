@@ -1,3 +1,9 @@
+bin_PROGRAMS += tools/ferry
+tools_ferry_SOURCES = tools/main.c tools/command.c tools/command.h tools/cache.c tools/compile.c \
+	tools/devices.c tools/embed.c tools/settings.c
+tools_ferry_LDADD = libferry-internal.la
+dist_man1_MANS = tools/ferry.1
+
 noinst_PROGRAMS += tools/embed
 tools_embed_SOURCES = tools/embed_main.c tools/embed.c tools/command.c tools/command.h \
 	core/program/flatten.c core/program/lines.c core/program/text.c \

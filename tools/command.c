@@ -28,6 +28,25 @@ int report_usage(const char *format, ...)
     return EXIT_USAGE;
 }
 
+int report_option(int letter, char **arguments)
+{
+    if (letter == ':')
+        return report_usage("%s needs a value", arguments[optind - 1]);
+    if (optopt != 0)
+        return report_usage("there is no option -%c here", optopt);
+    return report_usage("there is no option %s here", arguments[optind - 1]);
+}
+
+void print_size(size_t bytes)
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double value = (double)bytes;
+    size_t unit = 0;
+    for (; value >= 1024; unit++)
+        value /= 1024;
+    printf("%.4g %s", value, units[unit]);
+}
+
 int finish_output(int status)
 {
     if (fflush(stdout) == 0 && !ferror(stdout))
@@ -53,12 +72,8 @@ static int parse(int count, char **arguments, bool has_output, const char **defi
             request->output = optarg;
         else if (letter == 'n')
             request->name = optarg;
-        else if (letter == ':')
-            return report_usage("%s needs a value", arguments[optind - 1]);
-        else if (optopt != 0)
-            return report_usage("there is no option -%c here", optopt);
         else
-            return report_usage("there is no option %s here", arguments[optind - 1]);
+            return report_option(letter, arguments);
     }
     if (count - optind != 1)
         return report_usage("name one kernel file");

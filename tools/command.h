@@ -17,6 +17,11 @@ int command_embed(int count, char **arguments);
 int report_failure(void);
 __attribute__((format(printf, 1, 2))) int report_usage(const char *format, ...);
 
+/* The complaint for what getopt_long returned in place of an option. */
+int report_option(int letter, char **arguments);
+
+void print_size(size_t bytes);
+
 /* The status to exit with once standard output is written. */
 int finish_output(int status);
 

@@ -92,8 +92,7 @@ ferry_status module_find(const struct module *module, const struct recipe *recip
     return FERRY_ERROR_NOT_FOUND;
 }
 
-ferry_status signature_check(const struct signature *signature, const ferry_device_info *device,
-                             const char *device_name)
+ferry_status signature_check(const struct signature *signature, const ferry_device_info *device)
 {
     uint64_t shared_bytes = 0;
     for (uint32_t i = 0; i < signature->count; i++) {
@@ -101,7 +100,7 @@ ferry_status signature_check(const struct signature *signature, const ferry_devi
         if (parameter->type == FERRY_TYPE_DOUBLE && !device->has_double)
             return fail(FERRY_ERROR_UNSUPPORTED,
                         "%s: %s is double, but %s has no double precision; use float",
-                        signature->name, parameter->name, device_name);
+                        signature->name, parameter->name, device->name);
         if (parameter->role == ROLE_SHARED)
             shared_bytes += (uint64_t)parameter->bytes * parameter->count;
     }
@@ -109,9 +108,9 @@ ferry_status signature_check(const struct signature *signature, const ferry_devi
         return fail(FERRY_ERROR_LIMIT,
                     "%s: its shared arrays hold %" PRIu64
                     " bytes, but a team on %s has at most %zu",
-                    signature->name, shared_bytes, device_name, device->shared_bytes);
+                    signature->name, shared_bytes, device->name, device->shared_bytes);
     if (signature->lanes > (uint32_t)device->max_lanes)
         return fail(FERRY_ERROR_LIMIT, "%s: it asks for %" PRIu32 " lanes, but %s has at most %d",
-                    signature->name, signature->lanes, device_name, device->max_lanes);
+                    signature->name, signature->lanes, device->name, device->max_lanes);
     return FERRY_OK;
 }

@@ -21,8 +21,7 @@ ferry_status module_find(const struct module *module, const struct recipe *recip
 /* Puts signatures in order of name. */
 void signatures_sort(struct signature *signatures, size_t count);
 
-/* Refuses a kernel that is past the limits of the device called `device_name`. */
-ferry_status signature_check(const struct signature *signature, const ferry_device_info *device,
-                             const char *device_name);
+/* Refuses a kernel that is past the limits of a device. */
+ferry_status signature_check(const struct signature *signature, const ferry_device_info *device);
 
 #endif

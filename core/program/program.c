@@ -243,7 +243,7 @@ static ferry_status bind_at_site(ferry_program *program, struct site *site, cons
     const struct signature *signature;
     TRY(check_stand_ins(&program->recipe, &site->module));
     TRY(module_find(&site->module, &program->recipe, name, &signature));
-    TRY(signature_check(signature, &root->info, root->info.name));
+    TRY(signature_check(signature, &root->info));
     ferry_kernel *kernel = kernel_for(program, signature);
     if (kernel == NULL)
         return FERRY_ERROR_MEMORY;

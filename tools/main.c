@@ -1,0 +1,82 @@
+/* The ferry command: its help, and the choice of a part. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/command.h"
+
+static const struct part {
+    const char *name;
+    const char *options;
+    const char *help;
+    int (*run)(int count, char **arguments);
+} parts[] = {
+    {"devices", " [--partitions N]",
+     "List the devices, why a backend is missing, the default, and how it splits.",
+     command_devices},
+    {"settings", "", "List the environment variables, with their values.", command_settings},
+    {"compile", " [-D NAME[=VALUE]]... [-I FOLDER]... FILE",
+     "Build a kernel file with every compiler present; print its signatures or errors.",
+     command_compile},
+    {"embed", " [-D NAME[=VALUE]]... [-I FOLDER]... [--name ARRAY] [-o HEADER] FILE",
+     "Write a C header that holds a kernel file and its includes as a string.", command_embed},
+    {"cache", " [show | clear]", "Show the kernel cache, or remove its entries.", command_cache},
+};
+
+enum { PART_COUNT = sizeof parts / sizeof *parts };
+
+static bool is_help(const char *argument)
+{
+    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
+
+static void print_part(FILE *stream, const struct part *part)
+{
+    fprintf(stream, "  ferry %s%s\n      %s\n", part->name, part->options, part->help);
+}
+
+static void print_help(FILE *stream)
+{
+    fputs("Usage:\n", stream);
+    for (size_t i = 0; i < PART_COUNT; i++)
+        print_part(stream, &parts[i]);
+    fputs("  ferry --help, ferry --version\n", stream);
+}
+
+static int run_part(const struct part *part, int count, char **arguments)
+{
+    for (int i = 1; i < count && strcmp(arguments[i], "--") != 0; i++) {
+        if (is_help(arguments[i])) {
+            puts("Usage:");
+            print_part(stdout, part);
+            return EXIT_SUCCESS;
+        }
+    }
+    return part->run(count, arguments);
+}
+
+static int run(int count, char **arguments)
+{
+    if (count < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    const char *name = arguments[1];
+    if (is_help(name) || strcmp(name, "help") == 0) {
+        print_help(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(name, "--version") == 0) {
+        printf("ferry %s\n", ferry_version());
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < PART_COUNT; i++)
+        if (strcmp(name, parts[i].name) == 0)
+            return run_part(&parts[i], count - 1, arguments + 1);
+    return report_usage("there is no command \"%s\"", name);
+}
+
+int main(int count, char **arguments)
+{
+    return finish_output(run(count, arguments));
+}
