@@ -41,7 +41,7 @@ static ferry_status print_backend(const char *name, ferry_device **devices, int 
 {
     ferry_device *first;
     if (ferry_device_find(name, &first) != FERRY_OK)
-        printf("%-10s missing: %s\n", name, ferry_error_message());
+        printf("%-10s %s\n", name, ferry_error_message());
     for (int i = 0; i < count; i++) {
         const ferry_device_info *info;
         TRY(ferry_device_describe(devices[i], &info));

@@ -1,9 +1,9 @@
 LANGUAGE_KERNELS = tests/language/flat.fk tests/language/image.fk tests/language/maths.fk \
 	tests/language/numbers.fk tests/language/team.fk
-LANGUAGE_HEADERS = $(LANGUAGE_KERNELS:=.h)
+LANGUAGE_EMBEDDED = $(LANGUAGE_KERNELS:=.h)
 LANGUAGE_SUPPORT = tests/language/support.c tests/language/support.h
-BUILT_SOURCES += $(LANGUAGE_HEADERS)
-CLEANFILES += $(LANGUAGE_HEADERS)
+BUILT_SOURCES += $(LANGUAGE_EMBEDDED)
+CLEANFILES += $(LANGUAGE_EMBEDDED)
 EXTRA_DIST += $(LANGUAGE_KERNELS) tests/language/command.sh
 tests/language/flat.fk.h: tests/language/particle.h
 tests/language/maths.fk.h: tests/language/functions.h

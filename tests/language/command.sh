@@ -54,7 +54,7 @@ clearing_removes_only_entries() {
 every_backend_is_found_or_explained() {
     says 0 'The default is' "$ferry" devices &&
         for backend in cuda opencl cpu; do
-            grep -qE "^$backend(:0 | +missing: .)" output || return 1
+            grep -qE "^$backend(:0 | .*missing: .)" output || return 1
         done
 }
 

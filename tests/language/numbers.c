@@ -174,6 +174,7 @@ TEST_EACH(atomics_work_on_a_teams_shared_array, TYPE_COUNT)
     enum { TEAMS = 5, RESULTS = 3 * TEAMS };
     static const int expected[] = {150, 1, 100};
     union number results[RESULTS];
+    memset(results, 0, sizeof results);
     ASSERT_OK(FERRY_LAUNCH(FERRY_SYNC, kernel_over(variant, "contend_in_team"),
                            ferry_range1(0, TEAMS), span_of(variant, results, RESULTS)));
     for (size_t i = 0; i < RESULTS; i++)

@@ -21,6 +21,12 @@
 #undef I
 #undef complex
 
+/* As a macro, bool would reach signatures and messages as _Bool. */
+#if defined(FERRY_PRELUDE_) && __STDC_VERSION__ <= 201710L
+#undef bool
+typedef _Bool bool;
+#endif
+
 /* Strict C hides these. */
 #ifndef M_PI
 #define M_PI 3.14159265358979323846
