@@ -54,11 +54,67 @@ static ferry_status finish(backend_device *device, const char *name, const char 
     return status;
 }
 
+/* Where the unnamed "..." of a macro is, if the line defines such a macro. */
+static const char *find_ellipsis(const char *line)
+{
+    line += strspn(line, " \t");
+    if (*line++ != '#')
+        return NULL;
+    line += strspn(line, " \t");
+    if (strncmp(line, "define", strlen("define")) != 0)
+        return NULL;
+    line += strlen("define");
+    line += strspn(line, " \t");
+    line += strcspn(line, " \t\n(");
+    if (*line != '(')
+        return NULL;
+    const char *dots = line + strcspn(line, ".)");
+    const char *before = dots - 1;
+    while (strchr(" \t\r\n\\", *before) != NULL)
+        before--;
+    return strncmp(dots, "...", 3) == 0 && (*before == '(' || *before == ',') ? dots : NULL;
+}
+
+/* OpenCL C 1.2 has no variadic macros, and NVIDIA's compiler refuses C's form of them. Every
+ * compiler takes GNU's, in which the dots have a name. This one is as long as C's, to keep columns.
+ */
+static char *name_ellipses(const char *text)
+{
+    static const char unnamed[] = "__VA_ARGS__";
+    static const char named[sizeof unnamed] = "ferry_rest_";
+    size_t bytes = strlen(text) + 1;
+    for (const char *dots = text; (dots = strstr(dots, "...")) != NULL; dots += 3)
+        bytes += strlen(named);
+    char *result = heap_allocate(bytes);
+    if (result == NULL)
+        return NULL;
+
+    char *end = result;
+    const char *ellipsis = NULL;
+    for (const char *at = text; *at != '\0'; at++) {
+        if (ellipsis == NULL && (at == text || at[-1] == '\n'))
+            ellipsis = find_ellipsis(at);
+        if (at == ellipsis) {
+            end = stpcpy(end, named);
+            ellipsis = NULL;
+        }
+        *end++ = *at;
+    }
+    for (char *use = result; (use = strstr(use, unnamed)) != NULL;)
+        use = mempcpy(use, named, strlen(named));
+    return result;
+}
+
 ferry_status opencl_build(backend_device *device, const char *name, const char *text,
                           cl_program *program)
 {
+    char *accepted = name_ellipses(text);
+    if (accepted == NULL)
+        return FERRY_ERROR_MEMORY;
     cl_int error;
-    cl_program made = cl.CreateProgramWithSource(device->context, 1, &text, NULL, &error);
+    cl_program made =
+        cl.CreateProgramWithSource(device->context, 1, &(const char *){accepted}, NULL, &error);
+    free(accepted);
     TRY(opencl_check(error, "create a program"));
     return finish(device, name, text, made, program);
 }

@@ -37,7 +37,8 @@ struct backend_device {
     cl_command_queue service; /* for allocations, so that they wait behind no user's work */
 
     atomic_size_t allocated_bytes;
-    atomic_uint stream_count;         /* ever made */
+    _Atomic uint64_t buffer_count; /* ever made or wrapped: while it stands, no handle is reused */
+    atomic_uint stream_count;      /* ever made */
     atomic_bool has_foreign_commands; /* a native call was made, or a queue wrapped */
     atomic_int fault;                 /* the first failed command's error, or 0 */
 

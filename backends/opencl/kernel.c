@@ -12,13 +12,27 @@
 #include "core/error.h"
 #include "core/heap.h"
 
-enum { SEATS = 64, MAX_ARGUMENT_BYTES = 4096, ENTRY_NAME_BYTES = SIGNATURE_NAME_BYTES + 32 };
+enum {
+    SEATS = 64,
+    MAX_BUFFERS = 2 * SIGNATURE_MAX_PARAMETERS,
+    MAX_ARGUMENT_BYTES = 4096,
+    ENTRY_NAME_BYTES = SIGNATURE_NAME_BYTES + 32
+};
 
-enum entry { ENTRY_PLAIN, ENTRY_DISJOINT, ENTRIES };
+enum { ENTRY_PLAIN, ENTRY_DISJOINT, ENTRIES };
+
+/* A cl_kernel and the arguments that it holds. Setting one again costs a driver a tenth of a
+ * launch, and loops repeat theirs. */
+struct instance {
+    cl_kernel handle;
+    uint64_t buffer_count; /* the device's when the arguments were set; 0 if they are unknown */
+    cl_mem buffers[MAX_BUFFERS];
+    char block[];
+};
 
 struct seat {
     _Alignas(CACHE_LINE) pthread_mutex_t lock;
-    cl_kernel entries[ENTRIES]; /* under the lock; made at first use */
+    struct instance *entries[ENTRIES]; /* under the lock; made at first use */
 };
 
 struct backend_kernel {
@@ -26,6 +40,7 @@ struct backend_kernel {
     cl_program program;
     struct shape shape;
     size_t block_bytes; /* of the first argument */
+    cl_uint buffer_count;
     int entry_count;
     char entry_names[ENTRIES][ENTRY_NAME_BYTES];
 
@@ -44,42 +59,67 @@ static bool is_reduction(const struct parameter *parameter)
     return parameter->role >= ROLE_REDUCE_SUM;
 }
 
-/* With no `arguments`, every buffer is NULL and `block` stays as it is. */
-static cl_int set_arguments(const backend_kernel *kernel, cl_kernel entry,
-                            const struct signature *signature,
-                            const struct backend_argument *arguments, cl_mem partials,
-                            struct block *block)
+static void pack_arguments(const struct backend_launch *launch, cl_mem partials, uint64_t *word,
+                           cl_mem *buffer)
 {
-    cl_int error = OPENCL_SUCCESS;
-    cl_uint index = 1;
-    uint64_t *word = block->words;
-    for (uint32_t i = 0; i < signature->count && error == OPENCL_SUCCESS; i++) {
-        const struct parameter *parameter = &signature->parameters[i];
+    for (uint32_t i = 0; i < launch->signature->count; i++) {
+        const struct parameter *parameter = &launch->signature->parameters[i];
+        const struct backend_argument *argument = &launch->arguments[i];
         const size_t words = opencl_words(parameter);
-        if (parameter->role == ROLE_VALUE && arguments != NULL && words > 0) {
+        if (words == 0)
+            continue;
+        if (parameter->role == ROLE_VALUE) {
             word[words - 1] = 0;
-            memcpy(word, arguments[i].value, parameter->bytes);
-        } else if (parameter->role != ROLE_VALUE && parameter->role != ROLE_SHARED) {
-            const struct backend_place place =
-                arguments != NULL ? arguments[i].place : (struct backend_place){0};
-            *word = place.offset;
-            error = cl.SetKernelArg(entry, index++, sizeof(cl_mem), &place.memory);
-            if (error == OPENCL_SUCCESS && is_reduction(parameter))
-                error = cl.SetKernelArg(entry, index++, sizeof(cl_mem), &partials);
+            memcpy(word, argument->value, parameter->bytes);
+        } else {
+            *word = argument->place.offset;
+            *buffer++ = opencl_memory(argument->place);
         }
+        if (is_reduction(parameter))
+            *buffer++ = partials;
         word += words;
     }
-    return error != OPENCL_SUCCESS ? error : cl.SetKernelArg(entry, 0, kernel->block_bytes, block);
+}
+
+static cl_int set_arguments(const backend_kernel *kernel, struct instance *instance,
+                            uint64_t buffer_count, const struct block *block, const cl_mem *buffers)
+{
+    const bool is_known = buffer_count > 0 && instance->buffer_count == buffer_count;
+    cl_int error = OPENCL_SUCCESS;
+    if (!is_known || memcmp(instance->block, block, kernel->block_bytes) != 0) {
+        memcpy(instance->block, block, kernel->block_bytes);
+        error = cl.SetKernelArg(instance->handle, 0, kernel->block_bytes, block);
+    }
+    for (cl_uint i = 0; i < kernel->buffer_count && error == OPENCL_SUCCESS; i++) {
+        if (!is_known || instance->buffers[i] != buffers[i]) {
+            instance->buffers[i] = buffers[i];
+            error = cl.SetKernelArg(instance->handle, i + 1, sizeof(cl_mem), &buffers[i]);
+        }
+    }
+    instance->buffer_count = error == OPENCL_SUCCESS ? buffer_count : 0;
+    return error;
+}
+
+static ferry_status create_instance(const backend_kernel *kernel, int entry, struct seat *seat)
+{
+    struct instance *made = heap_allocate(sizeof *made + kernel->block_bytes);
+    if (made == NULL)
+        return FERRY_ERROR_MEMORY;
+    cl_int error;
+    made->handle = cl.CreateKernel(kernel->program, kernel->entry_names[entry], &error);
+    if (error == OPENCL_SUCCESS)
+        seat->entries[entry] = made;
+    else
+        free(made);
+    return opencl_check(error, "create a kernel");
 }
 
 /* Returns a locked seat that has the entry. */
-static struct seat *take_seat(backend_kernel *kernel, unsigned stream_number, enum entry entry)
+static struct seat *take_seat(backend_kernel *kernel, unsigned stream_number, int entry)
 {
     struct seat *seat = &kernel->seats[stream_number % SEATS];
     pthread_mutex_lock(&seat->lock);
-    if (seat->entries[entry] == NULL)
-        seat->entries[entry] = cl.CreateKernel(kernel->program, kernel->entry_names[entry], NULL);
-    if (seat->entries[entry] != NULL)
+    if (seat->entries[entry] != NULL || create_instance(kernel, entry, seat) == FERRY_OK)
         return seat;
     pthread_mutex_unlock(&seat->lock);
     pthread_mutex_lock(&kernel->reserve.lock);
@@ -89,22 +129,24 @@ static struct seat *take_seat(backend_kernel *kernel, unsigned stream_number, en
 ferry_status opencl_launch(backend_stream *stream, const struct backend_launch *launch)
 {
     backend_kernel *kernel = launch->kernel;
+    const backend_device *root = stream->device->root;
     struct block block;
+    cl_mem buffers[MAX_BUFFERS];
     size_t global[3];
     const size_t local[3] = {kernel->shape.lanes, 1, 1};
-    opencl_lay_out(stream->device->root, &kernel->shape, launch, &block.grid, global);
+    const cl_uint dimensions = launch->signature->dimensions;
+    opencl_lay_out(root, &kernel->shape, launch, &block.grid, global);
+    pack_arguments(launch, stream->partials, block.words, buffers);
 
-    const enum entry which =
+    const int entry =
         launch->disjoint && kernel->entry_count > ENTRY_DISJOINT ? ENTRY_DISJOINT : ENTRY_PLAIN;
-    struct seat *seat = take_seat(kernel, stream->number, which);
-    cl_kernel entry = seat->entries[which];
+    struct seat *seat = take_seat(kernel, stream->number, entry);
+    struct instance *instance = seat->entries[entry];
     cl_event event = NULL;
-    cl_int error = set_arguments(kernel, entry, launch->signature, launch->arguments,
-                                 stream->partials, &block);
+    cl_int error = set_arguments(kernel, instance, root->buffer_count, &block, buffers);
     if (error == OPENCL_SUCCESS)
-        error = cl.EnqueueNDRangeKernel(
-            stream->queue, entry, kernel->shape.is_stand_in ? launch->signature->dimensions : 3,
-            NULL, global, local, 0, NULL, opencl_event_for(stream, &event));
+        error = cl.EnqueueNDRangeKernel(stream->queue, instance->handle, dimensions, NULL, global,
+                                        local, 0, NULL, opencl_event_for(stream, &event));
     pthread_mutex_unlock(&seat->lock);
     return opencl_enqueued(stream, error, &event, "launch a kernel");
 }
@@ -112,20 +154,20 @@ ferry_status opencl_launch(backend_stream *stream, const struct backend_launch *
 /* Runs each entry over nothing, which is the one sure test that a launch will be taken: NVIDIA's
  * driver understates the largest group. It also makes PoCL compile now. Its workers would do so at
  * the first launch, and crash if the process exits meanwhile and destroys LLVM under them. */
-static cl_int rehearse(backend_device *device, backend_kernel *kernel,
-                       const struct signature *signature)
+static cl_int rehearse(backend_device *device, backend_kernel *kernel)
 {
+    static const struct block block = {.grid = {.extent_ = {0, 1, 1}, .width_ = 1, .depth_ = 1}};
+    static const cl_mem none[MAX_BUFFERS];
     cl_int error;
     cl_command_queue queue = cl.CreateCommandQueue(device->context, device->id, 0, &error);
     if (error != OPENCL_SUCCESS)
         return error;
-    struct block block = {.grid = {.extent_ = {0, 1, 1}, .width_ = 1, .depth_ = 1}};
     const size_t lanes = kernel->shape.lanes;
     const size_t sizes[] = {lanes, (OPENCL_SMALL_GRID / lanes + 1) * lanes};
     const int size_count = device->is_pocl && kernel->shape.is_stand_in ? 2 : 1;
     for (int i = 0; i < kernel->entry_count && error == OPENCL_SUCCESS; i++) {
-        cl_kernel entry = kernel->reserve.entries[i];
-        error = set_arguments(kernel, entry, signature, NULL, NULL, &block);
+        cl_kernel entry = kernel->reserve.entries[i]->handle;
+        error = set_arguments(kernel, kernel->reserve.entries[i], 0, &block, none);
         for (int size = 0; size < size_count && error == OPENCL_SUCCESS; size++)
             error =
                 cl.EnqueueNDRangeKernel(queue, entry, 1, NULL, &sizes[size], &lanes, 0, NULL, NULL);
@@ -138,16 +180,15 @@ static cl_int rehearse(backend_device *device, backend_kernel *kernel,
 static ferry_status measure_arguments(const backend_device *device, backend_kernel *kernel,
                                       const struct signature *signature)
 {
-    size_t buffers = 0;
     kernel->block_bytes = sizeof(struct ferry_grid_);
     for (uint32_t i = 0; i < signature->count; i++) {
         const struct parameter *parameter = &signature->parameters[i];
         kernel->block_bytes += 8 * opencl_words(parameter);
         kernel->shape.reductions += is_reduction(parameter);
-        buffers += parameter->role != ROLE_VALUE && parameter->role != ROLE_SHARED;
+        kernel->buffer_count += parameter->role != ROLE_VALUE && parameter->role != ROLE_SHARED;
     }
-    const size_t bytes =
-        kernel->block_bytes + (buffers + kernel->shape.reductions) * sizeof(cl_mem);
+    kernel->buffer_count += kernel->shape.reductions;
+    const size_t bytes = kernel->block_bytes + kernel->buffer_count * sizeof(cl_mem);
     const size_t limit =
         device->argument_bytes < MAX_ARGUMENT_BYTES ? device->argument_bytes : MAX_ARGUMENT_BYTES;
     if (bytes > limit)
@@ -171,9 +212,7 @@ static ferry_status create_entries(const backend_device *device, backend_kernel 
             snprintf(name, ENTRY_NAME_BYTES, OPENCL_ADAPTER);
         else
             snprintf(name, ENTRY_NAME_BYTES, "ferry_kernel_%s_%s", signature->name, endings[i]);
-        cl_int error;
-        kernel->reserve.entries[i] = cl.CreateKernel(kernel->program, name, &error);
-        TRY(opencl_check(error, "create a kernel"));
+        TRY(create_instance(kernel, i, &kernel->reserve));
     }
     return FERRY_OK;
 }
@@ -187,13 +226,13 @@ static ferry_status prepare(backend_device *device, backend_kernel *kernel,
     TRY(measure_arguments(device, kernel, signature));
     TRY(create_entries(device, kernel, signature));
     size_t group[3] = {0};
-    TRY(opencl_check(cl.GetKernelWorkGroupInfo(kernel->reserve.entries[ENTRY_PLAIN], device->id,
-                                               OPENCL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof group,
-                                               group, NULL),
+    TRY(opencl_check(cl.GetKernelWorkGroupInfo(kernel->reserve.entries[ENTRY_PLAIN]->handle,
+                                               device->id, OPENCL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                               sizeof group, group, NULL),
                      "read a kernel's group size"));
     kernel->shape.lanes = group[0];
 
-    const cl_int error = rehearse(device, kernel, signature);
+    const cl_int error = rehearse(device, kernel);
     if (error == OPENCL_INVALID_WORK_GROUP_SIZE || error == OPENCL_OUT_OF_RESOURCES)
         return fail(FERRY_ERROR_LIMIT,
                     "%s: %s has too few registers or too little shared memory to run it in %zu "
@@ -223,9 +262,11 @@ ferry_status opencl_kernel_make(backend_device *device, cl_program program, bool
 
 static void clear_seat(struct seat *seat)
 {
-    for (int i = 0; i < ENTRIES; i++)
+    for (int i = 0; i < ENTRIES; i++) {
         if (seat->entries[i] != NULL)
-            cl.ReleaseKernel(seat->entries[i]);
+            cl.ReleaseKernel(seat->entries[i]->handle);
+        free(seat->entries[i]);
+    }
     pthread_mutex_destroy(&seat->lock);
 }
 

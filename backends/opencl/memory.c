@@ -16,6 +16,7 @@ static ferry_status create(backend_device *device, cl_ulong flags, size_t bytes,
 {
     cl_int error;
     *buffer = cl.CreateBuffer(device->context, OPENCL_MEM_READ_WRITE | flags, bytes, host, &error);
+    device->buffer_count++;
     return opencl_check(error, "allocate memory");
 }
 
@@ -169,6 +170,7 @@ ferry_status opencl_wrap(backend_device *device, void *foreign, size_t bytes,
     if (bytes > size)
         return fail(FERRY_ERROR_ARGUMENT, "cannot wrap %zu bytes of a cl_mem that holds %zu", bytes,
                     size);
+    device->buffer_count++;
     *memory = foreign;
     return FERRY_OK;
 }

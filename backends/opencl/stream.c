@@ -9,6 +9,7 @@
 struct backend_fence {
     backend_device *device;
     cl_event event; /* written by fence_record, while nobody else uses the fence */
+    _Atomic(cl_command_queue) unflushed; /* the event's queue, until somebody has flushed it */
 };
 
 static ferry_status adopt_queue(backend_stream *stream, cl_command_queue queue)
@@ -78,6 +79,7 @@ free_stream:
 
 void opencl_stream_destroy(backend_stream *stream)
 {
+    opencl_flusher_forget(stream);
     opencl_hold(&stream->last, NULL);
     for (size_t i = stream->first_kept; i < stream->kept_count; i++)
         cl.ReleaseEvent(stream->kept[i]);
@@ -172,14 +174,6 @@ ferry_status opencl_stream_wait(backend_stream *stream)
     return check_wait(stream->device, cl.Finish(stream->queue), stream->last);
 }
 
-ferry_status opencl_stream_flush(backend_stream *stream)
-{
-    if (stream->is_flushed)
-        return FERRY_OK;
-    stream->is_flushed = true;
-    return opencl_check_fatal(stream->device, cl.Flush(stream->queue), "flush a queue");
-}
-
 ferry_status opencl_enqueue_marker(backend_stream *stream)
 {
     cl_event event;
@@ -190,9 +184,7 @@ ferry_status opencl_enqueue_marker(backend_stream *stream)
 /* A wrapped queue may hold its owner's commands after Ferry's last. */
 ferry_status opencl_mark(backend_stream *stream)
 {
-    if (stream->last == NULL || stream->is_wrapped)
-        TRY(opencl_enqueue_marker(stream));
-    return opencl_stream_flush(stream);
+    return stream->last == NULL || stream->is_wrapped ? opencl_enqueue_marker(stream) : FERRY_OK;
 }
 
 ferry_status opencl_stream_after(backend_stream *stream, backend_fence *fence)
@@ -275,22 +267,34 @@ void opencl_fence_destroy(backend_fence *fence)
     free(fence);
 }
 
-/* The flush comes now, since neither a query nor another queue's wait would bring one. */
 ferry_status opencl_fence_record(backend_stream *stream, backend_fence *fence)
 {
     TRY(opencl_mark(stream));
     opencl_hold(&fence->event, stream->last);
+    fence->unflushed = stream->is_flushed ? NULL : stream->queue;
+    return FERRY_OK;
+}
+
+/* Most fences are never waited for, so the flush that a wait needs comes with the first look. */
+static ferry_status prepare_to_look(backend_fence *fence)
+{
+    TRY(check_health(fence->device));
+    cl_command_queue queue = fence->unflushed;
+    if (queue == NULL)
+        return FERRY_OK;
+    TRY(opencl_check_fatal(fence->device, cl.Flush(queue), "flush a queue"));
+    fence->unflushed = NULL;
     return FERRY_OK;
 }
 
 ferry_status opencl_fence_query(backend_fence *fence, bool *complete)
 {
-    TRY(check_health(fence->device));
+    TRY(prepare_to_look(fence));
     return query_event(fence->device, fence->event, complete);
 }
 
 ferry_status opencl_fence_wait(backend_fence *fence)
 {
-    TRY(check_health(fence->device));
+    TRY(prepare_to_look(fence));
     return check_wait(fence->device, cl.WaitForEvents(1, &fence->event), fence->event);
 }

@@ -20,7 +20,8 @@ struct backend_stream {
     backend_timer *timer; /* the one that is running */
     bool is_profiling;    /* `queue` has its times taken */
     bool is_flushed;
-    cl_event *kept; /* older events that may yet fail, in order, from `first_kept` */
+    int64_t flushed_at; /* when stream_flush last did so itself */
+    cl_event *kept;     /* older events that may yet fail, in order, from `first_kept` */
     size_t first_kept;
     size_t kept_count;
     size_t kept_capacity;
@@ -28,6 +29,10 @@ struct backend_stream {
     /* An owned queue gives way to this at the first timer, and the two change places. A wrapped
      * queue stays, and has its times taken by markers in this one. Set once, by timer_create. */
     _Atomic(cl_command_queue) spare;
+
+    /* Written under the lock of flusher.c. */
+    _Atomic(cl_command_queue) owed; /* what its thread is to flush, or NULL */
+    backend_stream *next_owing;
 };
 
 /* What a command passes for its event. A CPU's driver makes one anyway, and keeping it saves a
@@ -44,8 +49,14 @@ ferry_status opencl_enqueued(backend_stream *stream, cl_int error, const cl_even
 
 ferry_status opencl_enqueue_marker(backend_stream *stream);
 
-/* Makes `stream->last` an event that follows all that is in the queue, and flushes the queue. */
+/* Makes `stream->last` an event that follows all that is in the queue. */
 ferry_status opencl_mark(backend_stream *stream);
+
+/* opencl_stream_flush may leave the flush to another thread. This does not. */
+ferry_status opencl_flush_now(backend_stream *stream);
+
+/* After this the flushing thread does not touch the stream or its queues. */
+void opencl_flusher_forget(backend_stream *stream);
 
 /* Makes `*held` another reference to `event`. Either may be NULL. */
 void opencl_hold(cl_event *held, cl_event event);

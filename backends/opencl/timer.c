@@ -62,6 +62,7 @@ void opencl_timer_note(backend_timer *timer, cl_event event)
 static ferry_status change_queues(backend_stream *stream)
 {
     TRY(opencl_mark(stream));
+    TRY(opencl_flush_now(stream));
     stream->queue = atomic_exchange(&stream->spare, stream->queue);
     stream->is_profiling = !stream->is_profiling;
     cl_event event;

@@ -1,0 +1,132 @@
+/* Flushes for streams that are in a burst of commands.
+ *
+ * A flush adds a quarter to the cost of a launch on a GPU. So a stream flushes itself only now and
+ * then, and in between it leaves a note for a thread that flushes it a little later. No command
+ * stays unflushed, and one that comes alone is flushed at once.
+ */
+#include <stdlib.h>
+
+#include "backends/opencl/stream.h"
+#include "core/clock.h"
+#include "core/process.h"
+#include "core/thread.h"
+
+enum { BURST_NANOSECONDS = 100000, ROUND_NANOSECONDS = 250000 };
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t has_work;
+    backend_stream *first; /* under the lock: the streams whose `owed` is set, oldest first */
+    backend_stream *last;  /* under the lock */
+    size_t count;          /* under the lock */
+    bool is_running;       /* under the lock */
+
+    pthread_mutex_t
+        driver_lock; /* held across the thread's driver calls, and taken before `lock` */
+    bool is_stopped; /* under driver_lock */
+} flusher = {.lock = PTHREAD_MUTEX_INITIALIZER,
+             .has_work = PTHREAD_COND_INITIALIZER,
+             .driver_lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* Under the lock. Returns the queue that the stream owed a flush. */
+static cl_command_queue strike_off(backend_stream *stream)
+{
+    backend_stream *previous = NULL;
+    backend_stream **link = &flusher.first;
+    for (; *link != stream; link = &previous->next_owing)
+        previous = *link;
+    *link = stream->next_owing;
+    if (flusher.last == stream)
+        flusher.last = previous;
+    flusher.count--;
+    return atomic_exchange(&stream->owed, NULL);
+}
+
+/* The note goes before the flush, so a command whose stream still saw the note is covered. A
+ * failure is left for the stream's own next call to find. */
+static void flush_first(void)
+{
+    pthread_mutex_lock(&flusher.driver_lock);
+    pthread_mutex_lock(&flusher.lock);
+    cl_command_queue queue = flusher.first != NULL ? strike_off(flusher.first) : NULL;
+    pthread_mutex_unlock(&flusher.lock);
+    if (queue != NULL && !flusher.is_stopped)
+        cl.Flush(queue);
+    pthread_mutex_unlock(&flusher.driver_lock);
+}
+
+static void *run_flusher(void *unused)
+{
+    for (;;) {
+        nanosleep(&(struct timespec){.tv_nsec = ROUND_NANOSECONDS}, NULL);
+        pthread_mutex_lock(&flusher.lock);
+        size_t count = flusher.count;
+        if (count == 0)
+            pthread_cond_wait(&flusher.has_work, &flusher.lock);
+        pthread_mutex_unlock(&flusher.lock);
+        for (; count > 0; count--)
+            flush_first();
+    }
+    return unused;
+}
+
+/* Registered after the driver has started, so it runs before the driver's own exit handlers. */
+static void stop_flusher(void)
+{
+    if (process_is_forked())
+        return;
+    pthread_mutex_lock(&flusher.driver_lock);
+    flusher.is_stopped = true;
+    pthread_mutex_unlock(&flusher.driver_lock);
+}
+
+/* False if there is no thread to be had. */
+static bool leave_note(backend_stream *stream)
+{
+    if (stream->owed == stream->queue)
+        return true;
+    pthread_mutex_lock(&flusher.lock);
+    if (!flusher.is_running && thread_start("ferry-flush", NULL, run_flusher, NULL) == FERRY_OK) {
+        flusher.is_running = true;
+        atexit(stop_flusher);
+    }
+    const bool is_running = flusher.is_running;
+    if (is_running && atomic_exchange(&stream->owed, stream->queue) == NULL) {
+        stream->next_owing = NULL;
+        *(flusher.last != NULL ? &flusher.last->next_owing : &flusher.first) = stream;
+        flusher.last = stream;
+        flusher.count++;
+        pthread_cond_signal(&flusher.has_work);
+    }
+    pthread_mutex_unlock(&flusher.lock);
+    return is_running;
+}
+
+ferry_status opencl_flush_now(backend_stream *stream)
+{
+    if (stream->is_flushed)
+        return FERRY_OK;
+    stream->is_flushed = true;
+    return opencl_check_fatal(stream->device, cl.Flush(stream->queue), "flush a queue");
+}
+
+ferry_status opencl_stream_flush(backend_stream *stream)
+{
+    if (!stream->is_flushed && !stream->device->root->is_cpu) {
+        const int64_t now = clock_now();
+        if (now - stream->flushed_at < BURST_NANOSECONDS && leave_note(stream))
+            return FERRY_OK;
+        stream->flushed_at = now;
+    }
+    return opencl_flush_now(stream);
+}
+
+void opencl_flusher_forget(backend_stream *stream)
+{
+    pthread_mutex_lock(&flusher.driver_lock);
+    pthread_mutex_lock(&flusher.lock);
+    if (stream->owed != NULL)
+        strike_off(stream);
+    pthread_mutex_unlock(&flusher.lock);
+    pthread_mutex_unlock(&flusher.driver_lock);
+}
