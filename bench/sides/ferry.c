@@ -3,6 +3,7 @@
 #include "bench/sides/ferry_side.h"
 #include "bench/sides/problems.h"
 #include "bench/sides/products.h"
+#include "examples/cg/teams.h"
 
 static ferry_kernel *kernel;
 static ferry_graph *graph;
@@ -191,7 +192,6 @@ static void start_spmv(void)
 
 static void repeat_spmv(long count)
 {
-    enum { TEAM_ROWS = 64 };
     const ferry_range teams = ferry_range1(0, (sparse.rows + TEAM_ROWS - 1) / TEAM_ROWS);
     for (long i = 0; i < count; i++)
         FERRY_OR_EXIT(FERRY_LAUNCH(FERRY_ASYNC, kernel, teams, (int32_t *)sparse.starts,
