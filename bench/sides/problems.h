@@ -41,7 +41,7 @@ extern const struct problem copy_problem, triad_problem, dot_problem, grid_copy_
 /* A sweep sets v's interior to the means of u's neighbours, stores the largest change, and swaps u
  * and v. For sweep_problem a repeat is one sweep. For converge_problem it sweeps until the change
  * is at most TOLERANCE, and counts the sweeps. */
-#define TOLERANCE 5e-4
+#define TOLERANCE 0.02 /* about 1,100 sweeps of 512 by 512 random cells */
 enum { MOST_SWEEPS = 100000 };
 extern struct grid {
     void *u, *v;
