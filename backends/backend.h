@@ -79,8 +79,9 @@ struct backend_launch {
     const struct backend_argument *arguments; /* by parameter; a shared one's is unused */
     int64_t begin[3];
     int64_t end[3];
-    bool disjoint; /* no array that is written overlaps another argument */
-    bool awaited;  /* this thread's next command or wait on the stream is stream_wait */
+    bool disjoint;   /* no array that is written overlaps another argument */
+    bool many_lanes; /* for FERRY_CHECK, on a device that is_host: run teams as a GPU might */
+    bool awaited;    /* this thread goes on to stream_wait, with at most a timer_stop between */
 };
 
 /* After each turn the value is converted to double. NaN, a false condition or the limit stops the

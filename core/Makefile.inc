@@ -4,6 +4,11 @@ libferry_internal_la_SOURCES += \
 	core/buffer.c \
 	core/call.c \
 	core/catalog.c core/catalog.h \
+	core/check/check.h \
+	core/check/finding.c core/check/finding.h \
+	core/check/launch.c \
+	core/check/mapping.c \
+	core/check/transfer.c \
 	core/claims.h \
 	core/clock.h \
 	core/copy.c \
@@ -11,6 +16,7 @@ libferry_internal_la_SOURCES += \
 	core/device.c core/device.h \
 	core/error.c core/error.h \
 	core/event.c \
+	core/exit.c core/exit.h \
 	core/graph.c core/graph.h \
 	core/handover.c core/handover.h \
 	core/hazard.c core/hazard.h \
@@ -22,6 +28,15 @@ libferry_internal_la_SOURCES += \
 	core/memory.c core/memory.h \
 	core/move.c core/move.h \
 	core/number.c core/number.h \
+	core/observe/advice.c \
+	core/observe/host.c \
+	core/observe/ledger.c core/observe/ledger.h \
+	core/observe/observe.h \
+	core/observe/output.c core/observe/output.h \
+	core/observe/overlap.c core/observe/overlap.h \
+	core/observe/report.c \
+	core/observe/sample.c \
+	core/observe/trace.c core/observe/trace.h \
 	core/operation.c core/operation.h \
 	core/partition.c core/partition.h \
 	core/pinned.c core/pinned.h \

@@ -17,6 +17,9 @@ static struct binding *add(struct bindings *bindings, unsigned mode, struct back
     struct binding *binding = &bindings->items[bindings->count++];
     binding->place = place;
     binding->mode = mode;
+    binding->parameter = bindings->count - 1;
+    binding->is_pointer = false;
+    binding->is_in_place = false;
     binding->is_absent = false;
     binding->is_result = false;
     *place = (struct backend_place){0};
@@ -49,6 +52,7 @@ static ferry_status bind_in_place(struct operation *operation, struct binding *b
         binding->mode |= FERRY_READ; /* what is not written keeps its value, as it would in place */
         return FERRY_OK;
     }
+    binding->is_in_place = true;
     *binding->place = (struct backend_place){
         pinned->memory, (size_t)(location->host - (char *)pinned->pinned.host)};
     return operation_add_access(operation, &host_claims, (uintptr_t)location->host, location->bytes,
@@ -75,8 +79,12 @@ ferry_status bindings_add_pointer(struct operation *operation, struct bindings *
                                   const void *pointer, unsigned mode, struct backend_place *place)
 {
     struct binding *binding = add(bindings, mode, place);
+    binding->is_pointer = true;
     struct mapping mapping;
     TRY(table_find_for(operation, pointer, 1, &mapping));
+    if (mapping.block == NULL &&
+        table_holder_beside(operation->queue->device->root, pointer, 1) != NULL)
+        return table_refuse_absent(operation->queue->device->root, pointer, 1);
     if (mapping.block == NULL)
         return fail(FERRY_ERROR_ABSENT,
                     "the pointer %p is in no mapping on %s; map the array first, or give its "
@@ -105,6 +113,16 @@ size_t bindings_absent_bytes(const struct bindings *bindings)
     size_t bytes = 0;
     for (size_t i = 0; i < bindings->count; i++)
         bytes += bindings->items[i].is_absent ? bindings->items[i].location.bytes : 0;
+    return bytes;
+}
+
+uint64_t bindings_traffic(const struct bindings *bindings)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < bindings->count; i++) {
+        const struct binding *binding = &bindings->items[i];
+        bytes += binding->location.bytes * (binding->mode == (FERRY_READ | FERRY_WRITE) ? 2U : 1U);
+    }
     return bytes;
 }
 
@@ -200,6 +218,7 @@ static ferry_status bring_run(struct operation *operation, struct bindings *bind
     if (!has_pure_output || !operation->queue->device->is_host)
         return FERRY_OK;
     return operation_add_step(operation, &(struct step){.kind = STEP_FILL,
+                                                        .is_chore = true,
                                                         .place = {block->memory, padding},
                                                         .bytes = bytes,
                                                         .pattern = {{POISON}, 1}});
@@ -209,11 +228,17 @@ static ferry_status carry(struct operation *operation, const struct binding *fir
                           unsigned direction)
 {
     char *host = first->location.host;
-    if (first->staging == NULL)
-        return transfer_add(operation, direction, first->temporary, host, bytes);
-    struct block *pinned;
-    TRY(span_hold_pinned(operation, host, bytes, &pinned));
-    return transfer_add_staging(operation, direction, first->staging, host, bytes);
+    if (first->staging == NULL) {
+        TRY(transfer_add(operation, direction, first->temporary, host, bytes));
+    } else {
+        struct block *pinned;
+        TRY(span_hold_pinned(operation, host, bytes, &pinned));
+        TRY(transfer_add_staging(operation, direction, first->staging, host, bytes));
+    }
+    struct step *step = &operation->steps.items[operation->steps.count - 1];
+    step->parameter = (unsigned char)first->parameter;
+    step->is_chore = first->is_result;
+    return FERRY_OK;
 }
 
 /* Overlapping spans lie side by side in one temporary, so each byte travels once. */

@@ -10,6 +10,9 @@ struct binding {
     struct backend_place *place; /* where its place goes */
     struct location location;    /* the bytes that it may touch */
     unsigned mode;
+    size_t parameter; /* or for a native call, the access */
+    bool is_pointer;
+    bool is_in_place;
     bool is_absent;
     bool is_result;                 /* a reduction's target in host memory */
     struct backend_place temporary; /* of an absent one */
@@ -32,6 +35,9 @@ ferry_status bindings_add_result(struct operation *operation, struct bindings *b
 
 /* The bytes of the absent spans, which a launch would copy. */
 size_t bindings_absent_bytes(const struct bindings *bindings);
+
+/* The bytes that are read plus those that are written. */
+uint64_t bindings_traffic(const struct bindings *bindings);
 
 /* No binding that is written overlaps another. */
 bool bindings_are_disjoint(const struct bindings *bindings);

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "core/binding.h"
+#include "core/check/check.h"
 #include "core/defaults.h"
 #include "core/submit.h"
 
@@ -27,6 +28,8 @@ struct call {
 static void report(struct operation *operation, bool has_run)
 {
     const struct call *call = operation->payload;
+    if (settings.check)
+        check_count_calls(-1);
     if (!has_run || call->result == 0)
         return;
     /* The thread that retires may be in the midst of something else, with a message of its own. */
@@ -93,6 +96,11 @@ static ferry_status begin_call(struct operation *operation, const struct request
     call->result = 0;
     call->count = request->count;
     operation->state.finish = report;
+    operation->state.subject.topic =
+        call->host_function != NULL ? TOPIC_HOST_CALL : TOPIC_NATIVE_CALL;
+    operation->state.subject.name = call->name;
+    if (settings.check)
+        check_count_calls(1);
     return FERRY_OK;
 }
 
@@ -134,6 +142,9 @@ static ferry_status build_native_call(struct operation *operation, const void *c
         if (status != FERRY_OK)
             return refuse_access(status, i);
     }
+    operation->state.subject.bytes = bindings_traffic(&bindings);
+    if (settings.check)
+        check_bindings(operation, &bindings, NULL);
     TRY(bindings_bring(operation, &bindings, false));
     struct call *call = operation->payload;
     for (size_t i = 0; i < request->count; i++)

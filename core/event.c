@@ -1,4 +1,5 @@
 /* The public functions of queues and events, and the waits. */
+#include "core/check/check.h"
 #include "core/defaults.h"
 #include "core/process.h"
 #include "core/queue.h"
@@ -67,7 +68,7 @@ ferry_status ferry_queue_wait(ferry_queue *queue)
         timeline_wait_own(queue);
     const ferry_status status = wait_and_report(queue, position);
     pthread_mutex_unlock(&queue->lock);
-    return status;
+    return check_waited(status);
 }
 
 ferry_status ferry_event_record(ferry_queue *queue, ferry_event *event)
@@ -105,7 +106,7 @@ ferry_status ferry_event_wait(ferry_event event)
     TRY(lock_event(event));
     const ferry_status status = wait_and_report(event.queue, event.position);
     pthread_mutex_unlock(&event.queue->lock);
-    return status;
+    return check_waited(status);
 }
 
 ferry_status ferry_event_query(ferry_event event, bool *complete)
@@ -120,6 +121,8 @@ ferry_status ferry_event_query(ferry_event event, bool *complete)
     const bool is_complete = timeline_query(event.queue, event.position);
     pthread_mutex_unlock(&event.queue->lock);
     TRY(device_status(event.queue->device));
+    if (is_complete)
+        TRY(check_waited(FERRY_OK));
     *complete = is_complete;
     return FERRY_OK;
 }

@@ -16,7 +16,16 @@ static bool is_command(const struct step *step)
     return step->kind != STEP_STAGE_IN && step->kind != STEP_STAGE_OUT;
 }
 
-ferry_status graph_issue(const ferry_graph *graph, backend_stream *stream)
+ferry_status graph_issue(const ferry_graph *graph, struct operation *operation)
+{
+    LIST_EACH (const struct step, step, graph->whole->steps) {
+        if (is_command(step))
+            TRY(handover_step(operation, step));
+    }
+    return FERRY_OK;
+}
+
+static ferry_status record_commands(const ferry_graph *graph, backend_stream *stream)
 {
     LIST_EACH (const struct step, step, graph->whole->steps) {
         if (is_command(step))
@@ -35,7 +44,7 @@ static ferry_status capture(const ferry_graph *graph, struct instance *instance)
     ferry_status status =
         backend->graph_begin(instance->device->handle, instance->is_loop, &handle, &recorder);
     if (status == FERRY_OK) {
-        status = graph_issue(graph, recorder);
+        status = record_commands(graph, recorder);
         if (status == FERRY_OK)
             status = backend->graph_end(handle);
         if (status == FERRY_OK)
@@ -179,6 +188,8 @@ static ferry_status absorb(struct operation *whole, struct operation *operation)
     APPEND_ALL(whole->accesses, operation->accesses);
     APPEND_ALL(whole->holds, operation->holds);
     APPEND_ALL(whole->absences, operation->absences);
+    whole->state.subject.bytes += operation->state.subject.bytes;
+    whole->state.subject.flops += operation->state.subject.flops;
     for (int i = 0; i < TALLIES; i++)
         whole->state.tally[i] += operation->state.tally[i];
     return FERRY_OK;

@@ -31,8 +31,8 @@ struct ferry_graph {
 ferry_status graph_instance(ferry_graph *graph, ferry_device *device, bool is_loop,
                             backend_graph **handle);
 
-/* Makes the graph's commands in a stream. */
-ferry_status graph_issue(const ferry_graph *graph, backend_stream *stream);
+/* The core's own replay: makes the graph's commands as steps of the operation in hand. */
+ferry_status graph_issue(const ferry_graph *graph, struct operation *operation);
 
 /* Calls no driver. */
 void graph_drop(ferry_graph *graph);

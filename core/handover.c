@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "core/check/check.h"
+#include "core/observe/observe.h"
 #include "core/staging.h"
 
 /* A fence at least this often lets a long queue retire as it goes. */
@@ -26,7 +28,7 @@ ferry_status handover_command(const struct backend *backend, backend_stream *str
     }
 }
 
-static ferry_status run_step(struct operation *operation, const struct step *step)
+static ferry_status run_unchecked(struct operation *operation, const struct step *step)
 {
     const ferry_queue *queue = operation->queue;
     switch (step->kind) {
@@ -43,6 +45,25 @@ static ferry_status run_step(struct operation *operation, const struct step *ste
         operation->state.has_commands = true;
         return handover_command(queue->backend, queue->stream, step);
     }
+}
+
+ferry_status handover_step(struct operation *operation, const struct step *step)
+{
+    if (!step->is_checked)
+        return run_unchecked(operation, step);
+    return step->kind == STEP_LAUNCH ? check_launch(operation, step)
+                                     : check_transfer(operation, step, run_unchecked);
+}
+
+static ferry_status run_steps(struct operation *operation)
+{
+    TRY(device_status(operation->queue->device));
+    if (operation->state.releases_host && check_release_host() != FERRY_OK)
+        timeline_keep_failure(operation->queue, operation->state.position, FERRY_ERROR_CHECK);
+    LIST_EACH (const struct step, step, operation->steps)
+        TRY(settings.is_observed ? observe_step(operation, step, handover_step)
+                                 : handover_step(operation, step));
+    return FERRY_OK;
 }
 
 /* The operation before this one needs no fence if nobody can come to wait for it alone. */
@@ -87,11 +108,7 @@ static void hand_over(ferry_queue *queue, struct operation *operation, bool is_a
 {
     if (!can_skip_fence(queue, operation))
         timeline_fence_handed(queue);
-    ferry_status status = device_status(queue->device);
-    LIST_EACH (const struct step, step, operation->steps) {
-        if (status == FERRY_OK)
-            status = run_step(operation, step);
-    }
+    ferry_status status = run_steps(operation);
     struct operation_state *state = &operation->state;
     if (status == FERRY_OK && state->has_commands && !is_awaited &&
         queue->backend->stream_flush != NULL)
@@ -102,6 +119,8 @@ static void hand_over(ferry_queue *queue, struct operation *operation, bool is_a
     }
     const bool needs_finisher = state->has_host_ending && !state->is_blocking;
     timeline_mark_handed(queue);
+    if (queue->first_sample != NULL)
+        observe_harvest(queue);
     if (needs_finisher && !queue->is_finishing) {
         queue->is_finishing = true;
         delegate(queue, &queue->finisher, finish_host_endings);

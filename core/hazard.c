@@ -9,9 +9,10 @@ enum { SWEEP_WIDTH = 2 };
 
 _Alignas(CACHE_LINE) struct claims host_claims;
 
-static bool overlaps(const struct claim *claim, const struct access *access)
+static bool conflict(const struct claim *claim, const struct access *access)
 {
-    return claim->begin < access->end && access->begin < claim->end;
+    return claim->begin < access->end && access->begin < claim->end &&
+           ((claim->mode | access->mode) & FERRY_WRITE) != 0;
 }
 
 static bool is_stale(const struct claim *claim)
@@ -74,8 +75,7 @@ static ferry_status find_conflicts(struct operation *operation, const struct acc
     struct claims *claims = access->claims;
     for (size_t i = claims->count; i-- > 0;) {
         const struct claim *claim = &claims->items[i];
-        const bool conflicts =
-            overlaps(claim, access) && ((claim->mode | access->mode) & FERRY_WRITE) != 0;
+        const bool conflicts = conflict(claim, access);
         if ((conflicts || claim->event.queue == operation->queue) && is_stale(claim))
             remove_at(claims, i);
         else if (conflicts)
@@ -152,6 +152,17 @@ ferry_status hazard_claim(struct operation *operation)
             spin_unlock(&access->claims->lock);
     }
     return status;
+}
+
+bool hazard_is_pending(struct claims *claims, uintptr_t begin, size_t bytes, unsigned mode)
+{
+    const struct access access = {claims, begin, begin + bytes, mode};
+    bool is_pending = false;
+    spin_lock(&claims->lock);
+    LIST_EACH (const struct claim, claim, *claims)
+        is_pending |= conflict(claim, &access) && !is_stale(claim);
+    spin_unlock(&claims->lock);
+    return is_pending;
 }
 
 ferry_status hazard_wait(struct claims *claims, uintptr_t begin, size_t bytes)

@@ -11,6 +11,9 @@ extern struct claims host_claims;
  * the queue's lock and has set the position. On failure nothing is claimed. */
 ferry_status hazard_claim(struct operation *operation);
 
+/* Whether an access in this mode would have to wait now. */
+bool hazard_is_pending(struct claims *claims, uintptr_t begin, size_t bytes, unsigned mode);
+
 /* Waits for the operations that have claimed any of these bytes so far. */
 ferry_status hazard_wait(struct claims *claims, uintptr_t begin, size_t bytes);
 

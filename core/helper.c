@@ -20,6 +20,13 @@ static struct {
     int spinning; /* of the idle */
 } pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, .wake = PTHREAD_COND_INITIALIZER};
 
+static _Thread_local bool is_helper;
+
+bool helper_is_current(void)
+{
+    return is_helper;
+}
+
 /* Copies and host calls come in runs, and waking a thread takes longer than most of them. */
 static void spin_for_job(void)
 {
@@ -65,6 +72,7 @@ static struct job *next_job(void)
 
 static void *serve(void *first)
 {
+    is_helper = true;
     for (struct job *job = first; job != NULL; job = next_job())
         job->run(job->context);
     return NULL;

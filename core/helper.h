@@ -14,4 +14,6 @@ struct job {
  * is free again once it has begun. On failure it will not run. */
 ferry_status helper_run(struct job *job);
 
+bool helper_is_current(void);
+
 #endif

@@ -2,7 +2,9 @@
 #include <inttypes.h>
 
 #include "core/argument.h"
+#include "core/check/check.h"
 #include "core/number.h"
+#include "core/observe/observe.h"
 #include "core/program.h"
 #include "core/program/stand_in.h"
 #include "core/staging.h"
@@ -19,7 +21,7 @@ struct request {
     struct trial *trial;
 };
 
-/* An operation's payload. The values' bytes follow the arguments. */
+/* An operation's payload. After the arguments come the check's extents, then the values' bytes. */
 struct payload {
     struct backend_launch launch;
     struct backend_argument arguments[];
@@ -71,7 +73,9 @@ static size_t align_for(const struct parameter *parameter, size_t offset)
 
 static size_t values_offset(const struct signature *signature)
 {
-    return sizeof(struct payload) + signature->count * sizeof(struct backend_argument);
+    return sizeof(struct payload) +
+           signature->count *
+               (sizeof(struct backend_argument) + (settings.check ? sizeof(struct extent) : 0));
 }
 
 static ferry_status reserve(struct operation *operation, const struct signature *signature,
@@ -117,6 +121,8 @@ static ferry_status take_arguments(struct operation *operation, const struct sig
             offset += parameter->bytes;
         } else if (parameter->role != ROLE_SHARED) {
             status = argument_bind(operation, bindings, parameter, arg++, &argument->place);
+            if (status == FERRY_OK)
+                bindings->items[bindings->count - 1].parameter = i;
         }
         if (status != FERRY_OK)
             return fail(status, "argument %td (%s): %s", arg - args, parameter->name,
@@ -130,11 +136,9 @@ static ferry_status add_empty(struct operation *operation, const struct signatur
                               struct bindings *bindings)
 {
     const struct payload *payload = operation->payload;
-    struct binding *binding = bindings->items;
-    for (size_t i = 0; i < signature->count; i++) {
-        const struct parameter *parameter = &signature->parameters[i];
-        if (parameter->role != ROLE_VALUE && parameter->role != ROLE_SHARED)
-            binding++->is_absent &= parameter_is_reduction(parameter);
+    for (size_t i = 0; i < bindings->count; i++) {
+        struct binding *binding = &bindings->items[i];
+        binding->is_absent &= parameter_is_reduction(&signature->parameters[binding->parameter]);
     }
     TRY(bindings_bring(operation, bindings, false));
     for (size_t i = 0; i < signature->count; i++) {
@@ -142,6 +146,7 @@ static ferry_status add_empty(struct operation *operation, const struct signatur
         if (!parameter_is_reduction(parameter))
             continue;
         struct step step = {.kind = STEP_FILL,
+                            .is_chore = true,
                             .place = payload->arguments[i].place,
                             .bytes = parameter->bytes,
                             .pattern.size = parameter->bytes};
@@ -155,7 +160,7 @@ static bool choose_staging(const struct operation *operation, struct kernel_buil
                            uint64_t indices, const struct bindings *bindings, struct trial *trial)
 {
     const ferry_device_info *info = &operation->queue->device->info;
-    if (!operation->state.is_blocking || !info->is_gpu || !info->has_in_place)
+    if (!operation->state.is_blocking || !info->is_gpu || !info->has_in_place || settings.check)
         return false;
     const size_t bytes = bindings_absent_bytes(bindings);
     if (bytes == 0 || bytes > STAGING_SMALL_BYTES)
@@ -171,6 +176,37 @@ static bool ends_with_launch(const struct operation *operation, size_t launch_in
             return false;
     }
     return true;
+}
+
+static void describe(struct operation *operation, const struct signature *signature,
+                     const struct bindings *bindings)
+{
+    operation->state.subject = (struct subject){.topic = TOPIC_KERNEL,
+                                                .name = signature->name,
+                                                .signature = signature,
+                                                .bytes = bindings_traffic(bindings)};
+    for (size_t i = 0; settings.is_observed && i < bindings->count; i++) {
+        const struct binding *binding = &bindings->items[i];
+        if (binding->is_absent)
+            observe_name_array(binding->location.host, binding->location.bytes, signature->name,
+                               signature->parameters[binding->parameter].name);
+    }
+    if (settings.check)
+        check_bindings(operation, bindings, signature);
+}
+
+static ferry_status add_kernel(struct operation *operation, const struct bindings *bindings)
+{
+    struct payload *payload = operation->payload;
+    const struct signature *signature = payload->launch.signature;
+    struct step step = {.kind = STEP_LAUNCH, .launch = &payload->launch};
+    if (settings.check && operation->queue->device->is_host) {
+        struct extent *extents = (struct extent *)&payload->arguments[signature->count];
+        check_measure(bindings, signature, extents);
+        step.extents = extents;
+        step.is_checked = true;
+    }
+    return operation_add_step(operation, &step);
 }
 
 static ferry_status add_launch(struct operation *operation, struct kernel_build *build,
@@ -198,10 +234,12 @@ static ferry_status add_launch(struct operation *operation, struct kernel_build 
         launch->begin[i] = request->range->begin[i];
         launch->end[i] = request->range->end[i];
     }
+    if (settings.is_observed || settings.check)
+        describe(operation, signature, &bindings);
     TRY(bindings_bring(operation, &bindings,
                        choose_staging(operation, build, indices, &bindings, request->trial)));
     const size_t launch_index = operation->steps.count;
-    TRY(operation_add_step(operation, &(struct step){.kind = STEP_LAUNCH, .launch = launch}));
+    TRY(add_kernel(operation, &bindings));
     TRY(bindings_return(operation, &bindings));
     if (ends_with_launch(operation, launch_index))
         operation->state.last_launch = launch;

@@ -1,4 +1,5 @@
 /* ferry_map, ferry_unmap and ferry_update. */
+#include "core/check/check.h"
 #include "core/memory.h"
 #include "core/submit.h"
 #include "core/table.h"
@@ -18,6 +19,8 @@ static ferry_status build_first_map(struct operation *operation, const struct re
     TRY(operation_adopt(operation, copy.block, false));
     operation->state.change = (struct table_change){
         CHANGE_ADD, copy.block, {(uintptr_t)host, (uintptr_t)host + copy.bytes}};
+    if (settings.check)
+        check_map(copy.block, host, copy.bytes);
     if (request->flags != FERRY_TO)
         return FERRY_OK;
     operation->state.wants_fence = true;

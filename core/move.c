@@ -144,5 +144,9 @@ ferry_status move_add(struct operation *operation, const struct move *move)
     TRY(span_touch(operation, &move->from, FERRY_READ | ACCESS_BY_HOST));
     TRY(operation_reserve_payload(operation, sizeof *move));
     memcpy(operation->payload, move, sizeof *move);
+    /* Borrowed queues time their own work. */
+    if (move->to.block == NULL && move->from.block == NULL)
+        operation->state.subject =
+            (struct subject){.topic = TOPIC_HOST_COPY, .bytes = move->to.bytes};
     return operation_add_custom(operation, PACE_SLOW, run_by_host);
 }

@@ -18,8 +18,9 @@ ferry_status operation_reserve_payload(struct operation *operation, size_t bytes
     return FERRY_OK;
 }
 
-static void slow_to(struct operation *operation, enum pace pace)
+void operation_slow_step(struct operation *operation, struct step *step, enum pace pace)
 {
+    step->pace = pace;
     if (operation->state.pace < pace)
         operation->state.pace = pace;
 }
@@ -27,19 +28,19 @@ static void slow_to(struct operation *operation, enum pace pace)
 ferry_status operation_add_step(struct operation *operation, const struct step *step)
 {
     TRY(LIST_RESERVE(operation->steps, 1));
-    operation->steps.items[operation->steps.count++] = *step;
+    struct step *added = &operation->steps.items[operation->steps.count++];
+    *added = *step;
     if (step->kind == STEP_STAGE_OUT)
         operation->state.has_host_ending = true;
-    if (step->is_pageable)
-        slow_to(operation, PACE_SLOW);
+    operation_slow_step(operation, added, step->is_pageable ? PACE_SLOW : step->pace);
     return FERRY_OK;
 }
 
 ferry_status operation_add_custom(struct operation *operation, enum pace pace,
                                   ferry_status (*run)(struct operation *operation))
 {
-    slow_to(operation, pace);
-    return operation_add_step(operation, &(struct step){.kind = STEP_CUSTOM, .run = run});
+    return operation_add_step(operation,
+                              &(struct step){.kind = STEP_CUSTOM, .pace = pace, .run = run});
 }
 
 ferry_status operation_add_access(struct operation *operation, struct claims *claims,

@@ -27,6 +27,14 @@ enum { MAX_PATTERN_BYTES = 16, OPERATION_NAME_BYTES = 64, TALLIES = FERRY_COUNT_
 
 struct operation;
 
+/* Who may hand an operation over, from the least demanding to the most. */
+enum pace {
+    PACE_PLAIN,    /* anyone, without letting go of the queue's lock */
+    PACE_UNLOCKED, /* anyone, but it runs a user's code */
+    PACE_SLOW,     /* it waits for the device: a blocking caller or a helper */
+    PACE_HELPER,   /* a helper */
+};
+
 enum step_kind {
     STEP_UPLOAD,    /* host to place */
     STEP_DOWNLOAD,  /* place to host */
@@ -41,8 +49,14 @@ enum step_kind {
 struct step {
     enum step_kind kind;
     bool is_pageable; /* an upload or download that is staged in chunks as it runs */
+    bool is_chore;    /* Ferry's own business, which the profile and the check pass over */
+    bool is_checked;
+    bool has_hash;
+    unsigned char parameter; /* whose temporary a transfer serves */
+    enum pace pace;
     struct backend_place place;
     char *host;
+    const void *array; /* the user's address of a transfer */
     size_t bytes;
     union {
         struct backend_place source;
@@ -50,7 +64,11 @@ struct step {
             unsigned char bytes[MAX_PATTERN_BYTES];
             size_t size;
         } pattern;
-        const struct backend_launch *launch;
+        struct {
+            const struct backend_launch *launch;
+            const struct extent *extents; /* if it is checked */
+        };
+        uint64_t hash; /* of a checked transfer's host bytes at the call */
         char *staging;
         /* Called under the queue's lock, which an operation that is not plain may let go of for a
          * while. Failure loses the device. */
@@ -89,12 +107,32 @@ struct table_change {
     struct interval host;
 };
 
-/* Who may hand an operation over, from the least demanding to the most. */
-enum pace {
-    PACE_PLAIN,    /* anyone, without letting go of the queue's lock */
-    PACE_UNLOCKED, /* anyone, but it runs a user's code */
-    PACE_SLOW,     /* it waits for the device: a blocking caller or a helper */
-    PACE_HELPER,   /* a helper */
+/* The profile's kinds of row, in the order of its sections. */
+enum topic {
+    TOPIC_NONE,
+    TOPIC_KERNEL,
+    TOPIC_GRAPH,
+    TOPIC_NATIVE_CALL,
+    TOPIC_HOST_CALL,
+    TOPIC_UPLOAD,
+    TOPIC_DOWNLOAD,
+    TOPIC_COPY,
+    TOPIC_FILL,
+    TOPIC_IN_PLACE,
+    TOPIC_HOST_COPY,
+    TOPIC_RANGE,
+};
+
+/* What the profile and the check call an operation's launch or custom step. */
+struct subject {
+    enum topic topic;
+    const char *name;
+    const struct signature *signature;
+    uint64_t bytes;
+    double flops;
+    struct row *row; /* the rest is the profile's own */
+    struct row *range;
+    struct sample *sample;
 };
 
 /* What is cleared when an operation is reused. */
@@ -107,11 +145,13 @@ struct operation_state {
     bool uses_table;
     bool has_host_ending;     /* its retirement writes host memory, so it must not linger */
     bool has_commands;        /* something of it is in the stream */
+    bool releases_host;       /* to the check: it may write host memory, not by a transfer */
     bool wants_fence;         /* somebody may wait for it though no claim of it is left */
     bool supersedes;          /* it took over every claim of the operation before it */
     uint64_t table_additions; /* when its absent spans were looked up */
     struct table_change change;
     uint64_t tally[TALLIES];
+    struct subject subject;
     struct backend_launch *last_launch; /* if a launch is its last command */
     ferry_program *program;
     /* Called once as the operation ends, with `has_run` false if it was refused or its device is
@@ -136,6 +176,7 @@ struct operation {
 ferry_status operation_reserve_payload(struct operation *operation, size_t bytes);
 
 ferry_status operation_add_step(struct operation *operation, const struct step *step);
+void operation_slow_step(struct operation *operation, struct step *step, enum pace pace);
 ferry_status operation_add_custom(struct operation *operation, enum pace pace,
                                   ferry_status (*run)(struct operation *operation));
 ferry_status operation_add_access(struct operation *operation, struct claims *claims,

@@ -2,6 +2,7 @@
 #include "core/pool.h"
 
 #include "core/heap.h"
+#include "core/observe/observe.h"
 
 enum { SMALLEST_BYTES = 256, SMALLEST_STAGING_BYTES = 4096 };
 
@@ -67,6 +68,7 @@ static ferry_status ask_driver(struct pool *pool, size_t capacity, struct block 
     struct block *block = heap_allocate(sizeof *block);
     if (block == NULL)
         return FERRY_ERROR_MEMORY;
+    const int64_t start = observe_clock();
     ferry_status status;
     if (pool->kind == POOL_DEVICE) {
         status = root->backend->allocate(root->handle, capacity, &block->memory);
@@ -74,6 +76,7 @@ static ferry_status ask_driver(struct pool *pool, size_t capacity, struct block 
         status = root->backend->pin(root->handle, capacity, &block->pinned);
         block->memory = block->pinned.memory;
     }
+    observe_activity(pool->kind == POOL_DEVICE ? ACTIVITY_ALLOCATING : ACTIVITY_PINNING, start);
     if (status != FERRY_OK) {
         free(block);
         return device_note(root, status == FERRY_ERROR_LIMIT ? FERRY_ERROR_MEMORY : status);
@@ -164,6 +167,10 @@ void block_drop(struct block *block)
     if (pool == NULL) {
         free_record(block);
         return;
+    }
+    if (block->shadow != NULL) {
+        free(block->shadow);
+        block->shadow = NULL;
     }
     block->claims.count = 0; /* every operation that claimed it has let go */
     struct block **list = &pool->idle[class_index(pool, block->capacity)];

@@ -21,6 +21,8 @@ struct block {
     size_t map_count;
     ferry_event arrival; /* of the map that made it present */
 
+    struct shadow *shadow; /* the check's notes on that mapping */
+
     ferry_device *root;
     struct pool *pool; /* NULL if the memory is a user's */
     size_t capacity;

@@ -1,6 +1,7 @@
 /* Queue records. */
 #include "core/queue.h"
 
+#include "core/observe/observe.h"
 #include "core/timer.h"
 
 /* So many released queues may still be busy before a new user waits for one of them. */
@@ -44,6 +45,7 @@ static ferry_status rewrap(ferry_queue *queue, void *foreign)
         free(fence);
     }
     queue->fence_count = 0;
+    observe_harvest(queue);
     timer_destroy_spares(queue);
     queue->backend->stream_destroy(queue->stream);
     queue->stream = stream;

@@ -2,9 +2,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/check/check.h"
 #include "core/graph.h"
 #include "core/memory.h"
 #include "core/number.h"
+#include "core/observe/observe.h"
 #include "core/span.h"
 #include "core/staging.h"
 #include "core/submit.h"
@@ -66,8 +68,8 @@ static ferry_status loop_on_host(struct operation *operation, const struct repla
     const struct backend_loop *loop = &replay->loop;
     ferry_loop_result outcome = {0};
     while (outcome.stop == 0) {
+        TRY(graph_issue(replay->graph, operation));
         operation->state.has_commands = true;
-        TRY(graph_issue(replay->graph, queue->stream));
         TRY(queue->backend->download(queue->stream, replay->outcome, loop->value,
                                      number_bytes(loop->type)));
         TRY(timeline_drain(operation));
@@ -92,7 +94,7 @@ static ferry_status run_replay(struct operation *operation)
         TRY(queue->backend->graph_launch(queue->stream, replay->handle,
                                          replay->is_loop ? &replay->loop : NULL));
     else
-        TRY(replay->is_loop ? loop_on_host(operation, replay) : graph_issue(graph, queue->stream));
+        TRY(replay->is_loop ? loop_on_host(operation, replay) : graph_issue(graph, operation));
     return has_large_mirrors(graph) ? copy_large_mirrors(operation, STEP_STAGE_OUT) : FERRY_OK;
 }
 
@@ -106,6 +108,7 @@ static void finish_replay(struct operation *operation, bool has_run)
         for (int i = 0; i < TALLIES; i++)
             operation->queue->tally[i] +=
                 graph->whole->state.tally[i] * (uint64_t)replay->outcome->turns;
+        observe_turns(operation, replay->outcome->turns);
         if (replay->result != NULL)
             *replay->result = *replay->outcome;
     }
@@ -201,13 +204,18 @@ static ferry_status build_replay(struct operation *operation, const void *contex
     operation->state.has_host_ending =
         graph->whole->state.has_host_ending && !has_large_mirrors(graph);
 
+    operation->state.subject = graph->whole->state.subject;
+    operation->state.subject.topic = TOPIC_GRAPH;
+    operation->state.subject.name = request->loop != NULL ? "(device loop)" : "(graph)";
+
     TRY(add_claims(operation, graph));
     if (request->loop != NULL)
         TRY(add_loop(operation, request));
     else
         memcpy(operation->state.tally, graph->whole->state.tally, sizeof operation->state.tally);
     TRY(graph_instance(graph, device, replay->is_loop, &replay->handle));
-    const bool is_slow = has_large_mirrors(graph) || (replay->is_loop && replay->handle == NULL);
+    const bool is_slow =
+        has_large_mirrors(graph) || (replay->handle == NULL && (replay->is_loop || settings.check));
     return operation_add_custom(operation, is_slow ? PACE_SLOW : PACE_PLAIN, run_replay);
 }
 

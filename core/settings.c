@@ -227,6 +227,7 @@ ferry_status settings_load(void)
         for (size_t i = 0; status == FERRY_OK && setting_table[i].name != NULL; i++)
             status = read_setting(&setting_table[i], &values[i]);
         read_launcher();
+        settings.is_observed = settings.profile != NULL || settings.trace != NULL;
         loaded = status == FERRY_OK;
     }
     pthread_mutex_unlock(&lock);

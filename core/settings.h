@@ -24,6 +24,7 @@ struct settings {
     const char *profile; /* NULL if off, "" for stderr, else a file name */
     const char *trace;
     bool check;
+    bool is_observed; /* by the profile or the trace */
 
     /* From the launcher: Open MPI, MPICH or Slurm. Alone, a process is rank 0 of 1. */
     int rank;

@@ -1,6 +1,7 @@
 /* Spans. */
 #include "core/span.h"
 
+#include "core/check/check.h"
 #include "core/hazard.h"
 #include "core/pinned.h"
 #include "core/process.h"
@@ -127,6 +128,8 @@ ferry_status span_hold_pinned(struct operation *operation, const void *host, siz
 
 ferry_status span_touch(struct operation *operation, const struct location *location, unsigned mode)
 {
+    if (location->block != NULL && settings.check)
+        check_touch(location->block, mode);
     if (location->block != NULL)
         return operation_add_access(operation, &location->block->claims, location->offset,
                                     location->bytes, mode);
@@ -163,14 +166,14 @@ ferry_status ferry_span_wait(ferry_span span)
     if (span.bytes == 0)
         return FERRY_OK;
     if (span.kind == FERRY_SPAN_HOST_ || span.kind == FERRY_SPAN_IN_PLACE_)
-        return hazard_wait(&host_claims, (uintptr_t)span.base, span.bytes);
+        return check_waited(hazard_wait(&host_claims, (uintptr_t)span.base, span.bytes));
     struct location location;
     TRY(locate_on(NULL, &span, &location));
     ferry_status status = hazard_wait(&location.block->claims, location.offset, location.bytes);
     if (status == FERRY_OK)
         status = device_status(location.block->root);
     block_drop(location.block);
-    return status;
+    return check_waited(status);
 }
 
 ferry_status ferry_span_address(ferry_device *device, ferry_span span, ferry_address *address)

@@ -1,6 +1,8 @@
 /* A device's first use. */
 #include "core/storage.h"
 
+#include "core/exit.h"
+#include "core/observe/observe.h"
 #include "core/settings.h"
 
 void storage_set_budget(ferry_device *root, size_t bytes)
@@ -11,10 +13,14 @@ void storage_set_budget(ferry_device *root, size_t bytes)
 
 static ferry_status open_device(ferry_device *root)
 {
+    if (settings.is_observed)
+        TRY(observe_start());
     struct storage *storage = heap_allocate(sizeof *storage);
     if (storage == NULL)
         return FERRY_ERROR_MEMORY;
+    const int64_t start = observe_clock();
     const ferry_status status = root->backend->open(root->handle);
+    observe_activity(ACTIVITY_STARTING, start);
     if (status != FERRY_OK) {
         free(storage);
         return status;
@@ -29,6 +35,7 @@ static ferry_status open_device(ferry_device *root)
     pool_set_cap(&storage->pools[POOL_STAGING], settings.staging_memory);
     pool_set_cap(&storage->pools[POOL_PINNED], SIZE_MAX);
     atomic_store_explicit(&root->is_open, true, memory_order_release);
+    exit_arrange();
     return FERRY_OK;
 }
 

@@ -1,8 +1,10 @@
 /* Submitting an operation. */
 #include "core/submit.h"
 
+#include "core/check/check.h"
 #include "core/defaults.h"
 #include "core/handover.h"
+#include "core/observe/observe.h"
 #include "core/table.h"
 
 /* How often a queue that nobody waits for looks what it can retire. */
@@ -56,6 +58,8 @@ static ferry_status enqueue(ferry_queue *queue, struct operation *operation)
     state->position = queue->submitted + 1;
     TRY(table_admit(operation));
     queue->ring[++queue->submitted % QUEUE_DEPTH] = operation;
+    if (settings.is_observed)
+        observe_claimed(operation);
     for (int i = 0; i < TALLIES; i++)
         queue->tally[i] += state->tally[i];
     LIST_EACH (const struct dependence, dependence, operation->dependences)
@@ -92,6 +96,7 @@ static ferry_status attempt(ferry_queue *queue, unsigned flags, const char *name
                             operation_builder build, const void *request)
 {
     TRY(device_status(queue->device));
+    const int64_t start = observe_clock();
     struct operation *operation = take_operation(queue);
     if (operation == NULL)
         return FERRY_ERROR_MEMORY;
@@ -104,6 +109,9 @@ static ferry_status attempt(ferry_queue *queue, unsigned flags, const char *name
         status = build(operation, request);
     if (status != FERRY_OK && status != FERRY_ERROR_LOST && name != NULL)
         error_set("%s: %s", name, ferry_error_message());
+    struct row *row = status == FERRY_OK && start != 0 ? observe_built(operation) : NULL;
+    if (status == FERRY_OK && settings.check)
+        check_built(operation);
 
     pthread_mutex_lock(&queue->lock);
     if (status == FERRY_OK)
@@ -118,6 +126,9 @@ static ferry_status attempt(ferry_queue *queue, unsigned flags, const char *name
     if (atomic_load_explicit(&queue->ready, memory_order_relaxed) == NULL)
         atomic_store_explicit(&queue->ready, pop_spare(queue), memory_order_release);
     pthread_mutex_unlock(&queue->lock);
+    if (start != 0)
+        observe_call(row, name, (flags & SUBMIT_BLOCKING) != 0, start);
+
     return status;
 }
 
@@ -136,6 +147,7 @@ ferry_status submit(ferry_queue *given, unsigned flags, const char *name, operat
 {
     ferry_queue *queue;
     TRY(queue_resolve(given, name != NULL ? name : "ferry_launch", &queue));
-    return submit_to(queue, flags | (given == FERRY_SYNC ? SUBMIT_BLOCKING : 0U), name, build,
-                     request);
+    if (given != FERRY_SYNC)
+        return submit_to(queue, flags, name, build, request);
+    return check_waited(submit_to(queue, flags | SUBMIT_BLOCKING, name, build, request));
 }

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "core/catalog.h"
 #include "core/hazard.h"
 #include "core/storage.h"
 #include "core/timeline.h"
@@ -54,8 +55,27 @@ ferry_status table_rely_on_absence(struct operation *operation, struct interval 
     return FERRY_OK;
 }
 
+const ferry_device *table_holder_beside(const ferry_device *root, const void *host, size_t bytes)
+{
+    for (ferry_device *other = NULL; (other = catalog_next_open(other)) != NULL;) {
+        struct mapping mapping;
+        if (other != root && table_find(other, host, bytes, &mapping) == FERRY_OK &&
+            mapping.block != NULL) {
+            block_drop(mapping.block);
+            return other;
+        }
+    }
+    return NULL;
+}
+
 ferry_status table_refuse_absent(const ferry_device *root, const void *host, size_t bytes)
 {
+    const ferry_device *other = table_holder_beside(root, host, bytes);
+    if (other != NULL)
+        return fail(FERRY_ERROR_ABSENT,
+                    "the data at %p is absent from %s, but mapped on %s; use that device, or map "
+                    "it here too",
+                    host, root->name, other->name);
     return fail(FERRY_ERROR_ABSENT, "the %zu bytes at %p are absent from %s; map them first", bytes,
                 host, root->name);
 }

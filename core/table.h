@@ -32,6 +32,9 @@ ferry_status table_rely_on_absence(struct operation *operation, struct interval 
  */
 ferry_status table_check_unchanged(ferry_device *root, const struct operation *recorded);
 
+/* Another device on which a range is present, or NULL. */
+const ferry_device *table_holder_beside(const ferry_device *root, const void *host, size_t bytes);
+
 /* Sets the message for a range that had to be present. */
 ferry_status table_refuse_absent(const ferry_device *root, const void *host, size_t bytes);
 

@@ -2,6 +2,8 @@
  * before the next operation enters the stream, or when a waiter finds none. */
 #include "core/timeline.h"
 
+#include "core/observe/observe.h"
+
 static _Thread_local ferry_event calling;
 
 ferry_event timeline_swap_calling(ferry_event call)
@@ -25,9 +27,11 @@ void timeline_want(ferry_queue *queue, uint64_t position)
 
 void timeline_sleep(ferry_queue *queue)
 {
+    const int64_t start = observe_clock();
     queue->sleepers++;
     pthread_cond_wait(&queue->progress, &queue->lock);
     queue->sleepers--;
+    observe_activity(ACTIVITY_WAITING, start);
 }
 
 static void wake_sleepers(ferry_queue *queue)
@@ -192,8 +196,10 @@ void timeline_poll(ferry_queue *queue)
 static ferry_status wait_unlocked(ferry_queue *queue, const struct fence *fence)
 {
     pthread_mutex_unlock(&queue->lock);
+    const int64_t start = observe_clock();
     const ferry_status status = fence != NULL ? queue->backend->fence_wait(fence->handle)
                                               : queue->backend->stream_wait(queue->stream);
+    observe_activity(ACTIVITY_WAITING, start);
     pthread_mutex_lock(&queue->lock);
     return status == FERRY_OK ? FERRY_OK : device_lose(queue->device);
 }

@@ -65,6 +65,9 @@ struct ferry_queue {
     struct job issuer;
     struct job finisher;
     uint64_t tally[TALLIES];
+    struct sample *first_sample; /* timed steps that the profile has yet to read */
+    struct sample *last_sample;
+    struct track *track; /* the trace's, under the ledger's lock */
     uint64_t failure_position;
     struct failure failure; /* the first that no wait has reported */
     struct operation *ring[QUEUE_DEPTH];

@@ -3,6 +3,7 @@
 
 #include "core/hazard.h"
 #include "core/memory.h"
+#include "core/settings.h"
 #include "core/staging.h"
 
 static unsigned host_mode(unsigned direction)
@@ -30,7 +31,9 @@ ferry_status transfer_add_staging(struct operation *operation, unsigned directio
                              host_mode(direction) | ACCESS_BY_HOST));
     const enum step_kind kind = direction == FERRY_TO ? STEP_STAGE_IN : STEP_STAGE_OUT;
     return operation_add_step(
-        operation, &(struct step){.kind = kind, .host = host, .bytes = bytes, .staging = staging});
+        operation,
+        &(struct step){
+            .kind = kind, .host = host, .array = host, .bytes = bytes, .staging = staging});
 }
 
 ferry_status transfer_add(struct operation *operation, unsigned direction,
@@ -44,16 +47,19 @@ ferry_status transfer_add(struct operation *operation, unsigned direction,
                         .is_pageable = pinned == NULL && !operation->queue->device->is_host,
                         .place = place,
                         .host = host,
+                        .array = host,
                         .bytes = bytes};
-    /* A graph makes its own arrangements for what is pageable. */
-    const struct block *staging =
-        step.is_pageable && bytes <= STAGING_SMALL_BYTES && !operation->state.is_recorded
-            ? transfer_hold_staging(operation, bytes)
-            : NULL;
+    /* A graph makes its own arrangements for what is pageable, and the check wants it in one step.
+     */
+    const struct block *staging = step.is_pageable && bytes <= STAGING_SMALL_BYTES &&
+                                          !operation->state.is_recorded && !settings.check
+                                      ? transfer_hold_staging(operation, bytes)
+                                      : NULL;
     if (staging != NULL) {
         step.host = staging->pinned.host;
         step.is_pageable = false;
         TRY(transfer_add_staging(operation, direction, step.host, host, bytes));
+        operation->steps.items[operation->steps.count - 1].is_chore = true;
     } else {
         TRY(operation_add_access(operation, &host_claims, (uintptr_t)host, bytes,
                                  host_mode(direction) | (step.is_pageable ? ACCESS_BY_HOST : 0U)));

@@ -1,0 +1,56 @@
+/* Reporting what FERRY_CHECK finds. */
+#include "core/check/finding.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { REMEMBERED = 1024 };
+
+uint64_t finding_hash(const void *bytes, size_t count)
+{
+    /* Each round is a bijection, so a change of one word always shows. */
+    uint64_t hash = count;
+    for (size_t done = 0; done < count; done += sizeof hash) {
+        uint64_t word = 0;
+        if (count - done >= sizeof word)
+            memcpy(&word, (const char *)bytes + done, sizeof word);
+        else
+            memcpy(&word, (const char *)bytes + done, count - done);
+        hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 32;
+    }
+    return hash;
+}
+
+struct culprit finding_culprit(const char *name, const struct signature *signature, size_t index)
+{
+    struct culprit culprit;
+    if (signature == NULL) {
+        snprintf(culprit.text, sizeof culprit.text, "%.63s: access %zu", name, index + 1);
+        return culprit;
+    }
+    unsigned number = 1;
+    for (size_t i = 0; i < index; i++)
+        number += signature->parameters[i].role != ROLE_SHARED;
+    snprintf(culprit.text, sizeof culprit.text, "%.63s: argument %u (%.63s)", name, number,
+             signature->parameters[index].name);
+    return culprit;
+}
+
+ferry_status finding(enum severity severity, const char *culprit, const char *format, ...)
+{
+    static _Atomic uint64_t printed[REMEMBERED];
+    char text[FAILURE_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    const uint64_t key =
+        finding_hash(culprit, strlen(culprit)) + finding_hash(format, strlen(format));
+    if (atomic_exchange(&printed[key % REMEMBERED], key) != key)
+        dprintf(STDERR_FILENO, "ferry check: %s: %s: %s\n",
+                severity == FINDING_ERROR ? "error" : "warning", culprit, text);
+    return severity == FINDING_ERROR ? fail(FERRY_ERROR_CHECK, "%s: %s", culprit, text) : FERRY_OK;
+}

@@ -1,0 +1,134 @@
+/* The checks of mappings: host changes that never went up, results that never came down, data that
+ * is on another device, and mappings that are never ended. */
+#include <string.h>
+
+#include "core/catalog.h"
+#include "core/check/finding.h"
+#include "core/hazard.h"
+#include "core/storage.h"
+#include "core/table.h"
+
+/* Hangs on a mapping's block, and is freed with it. Under the lock. */
+struct shadow {
+    struct culprit last_user;
+    struct culprit unread_writer; /* empty once its results have been read */
+    char host[];                  /* the host's bytes when both copies last agreed */
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+void check_map(struct block *block, const void *host, size_t bytes)
+{
+    block->shadow = heap_allocate(sizeof *block->shadow + bytes);
+    if (block->shadow != NULL && !check_may_change(host, bytes))
+        memcpy(block->shadow->host, host, bytes);
+}
+
+void check_synchronised(ferry_device *root, const backend_memory *memory, const void *host,
+                        size_t bytes)
+{
+    struct mapping mapping;
+    if (table_find(root, host, bytes, &mapping) != FERRY_OK || mapping.block == NULL)
+        return;
+    pthread_mutex_lock(&lock);
+    if (mapping.block->memory == memory && mapping.block->shadow != NULL)
+        memcpy(mapping.block->shadow->host + ((uintptr_t)host - mapping.host.begin), host, bytes);
+    pthread_mutex_unlock(&lock);
+    block_drop(mapping.block);
+}
+
+void check_touch(struct block *block, unsigned mode)
+{
+    if (block->shadow == NULL || (mode & FERRY_READ) == 0)
+        return;
+    pthread_mutex_lock(&lock);
+    block->shadow->unread_writer.text[0] = '\0';
+    pthread_mutex_unlock(&lock);
+}
+
+static void check_present(const struct binding *binding, const struct culprit *culprit)
+{
+    const struct location *location = &binding->location;
+    struct shadow *shadow = location->block->shadow;
+    char *agreed = shadow->host + location->offset;
+    pthread_mutex_lock(&lock);
+    if (!hazard_is_pending(&host_claims, (uintptr_t)location->host, location->bytes, FERRY_WRITE) &&
+        !check_may_change(location->host, location->bytes)) {
+        size_t same = 0;
+        if ((binding->mode & FERRY_READ) != 0 &&
+            memcmp(agreed, location->host, location->bytes) != 0) {
+            while (same + 1 < location->bytes && agreed[same] == location->host[same])
+                same++;
+            finding(FINDING_WARNING, culprit->text,
+                    "the host changed this array while it was mapped, from byte %zu on, and the "
+                    "device still has the old data; call ferry_update with FERRY_TO",
+                    same);
+        }
+        memcpy(agreed, location->host, location->bytes);
+    }
+    shadow->last_user = *culprit;
+    if ((binding->mode & FERRY_WRITE) != 0)
+        shadow->unread_writer = *culprit;
+    pthread_mutex_unlock(&lock);
+}
+
+static void check_absent(const ferry_device *root, const struct location *location,
+                         const struct culprit *culprit)
+{
+    const ferry_device *other = table_holder_beside(root, location->host, location->bytes);
+    if (other != NULL)
+        finding(FINDING_WARNING, culprit->text,
+                "the array is absent from %s, so the host's copy is used, but it is mapped on %s; "
+                "is this thread on the device that you meant?",
+                root->name, other->name);
+}
+
+void check_bindings(const struct operation *operation, const struct bindings *bindings,
+                    const struct signature *signature)
+{
+    for (size_t i = 0; i < bindings->count; i++) {
+        const struct binding *binding = &bindings->items[i];
+        const struct location *location = &binding->location;
+        const struct culprit culprit = finding_culprit(operation->state.subject.name, signature,
+                                                       signature != NULL ? binding->parameter : i);
+        if (binding->is_absent)
+            check_absent(operation->queue->device->root, location, &culprit);
+        else if (location->block != NULL && location->block->shadow != NULL)
+            check_present(binding, &culprit);
+    }
+}
+
+void check_unmap(const struct operation *operation)
+{
+    const struct shadow *shadow = operation->state.change.block->shadow;
+    pthread_mutex_lock(&lock);
+    if (shadow != NULL && shadow->unread_writer.text[0] != '\0')
+        finding(FINDING_WARNING, shadow->unread_writer.text,
+                "what was written here was never read, and an unmap now drops it; unmap with "
+                "FERRY_FROM, or keep scratch data in a buffer");
+    pthread_mutex_unlock(&lock);
+}
+
+static void report_left(const ferry_device *root)
+{
+    struct storage *storage = root->storage;
+    pthread_rwlock_rdlock(&storage->table_lock);
+    pthread_mutex_lock(&lock);
+    for (const struct range *range = ranges_find(&storage->table, 0, UINTPTR_MAX); range != NULL;
+         range = ranges_find(&storage->table, range->end, UINTPTR_MAX)) {
+        const struct shadow *shadow = ((const struct block *)range->value)->shadow;
+        const bool is_used = shadow != NULL && shadow->last_user.text[0] != '\0';
+        finding(FINDING_WARNING, is_used ? shadow->last_user.text : "an array that nothing used",
+                "its %zu bytes are still mapped on %s at exit, among %zu mappings; each ferry_map "
+                "needs a ferry_unmap",
+                (size_t)(range->end - range->begin), root->name, storage->table.count);
+    }
+    pthread_mutex_unlock(&lock);
+    pthread_rwlock_unlock(&storage->table_lock);
+}
+
+void check_finish(void)
+{
+    for (const ferry_device *root = NULL; (root = catalog_next_open(root)) != NULL;)
+        report_left(root);
+}

@@ -1,0 +1,139 @@
+/* The check that host memory stays as it is while a transfer owns it.
+ *
+ * A transfer owns its bytes from the call until the program could know that it has finished. So the
+ * bytes are compared when it runs, and again before any wait returns or any call of the user's
+ * runs. That finds the mistake even when the transfer was quick enough to escape it. */
+#include <stdio.h>
+
+#include "core/check/finding.h"
+#include "core/hazard.h"
+
+enum { MOST_LOANS = 256 };
+
+/* Host bytes of a finished transfer, of which the program has not been told. */
+struct loan {
+    const char *host;
+    size_t bytes;
+    uint64_t hash;
+    struct culprit culprit;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct loan loans[MOST_LOANS]; /* under the lock */
+static size_t loan_count;
+static atomic_int pending_calls;
+
+void check_count_calls(int change)
+{
+    pending_calls += change;
+}
+
+bool check_may_change(const void *host, size_t bytes)
+{
+    return hazard_is_pending(&host_claims, (uintptr_t)host, bytes, FERRY_READ) || pending_calls > 0;
+}
+
+static ferry_status compare(const struct loan *loan)
+{
+    if (finding_hash(loan->host, loan->bytes) == loan->hash)
+        return FERRY_OK;
+    return finding(FINDING_ERROR, loan->culprit.text,
+                   "the %zu bytes at %p were changed while a transfer owned them; wait for the "
+                   "queue, an event or the span first",
+                   loan->bytes, (const void *)loan->host);
+}
+
+/* Compares and forgets the loans that overlap a range. */
+static ferry_status settle(uintptr_t begin, uintptr_t end)
+{
+    ferry_status status = FERRY_OK;
+    pthread_mutex_lock(&lock);
+    for (size_t i = loan_count; i-- > 0;) {
+        if ((uintptr_t)loans[i].host >= end || (uintptr_t)loans[i].host + loans[i].bytes <= begin)
+            continue;
+        if (compare(&loans[i]) != FERRY_OK)
+            status = FERRY_ERROR_CHECK;
+        loans[i] = loans[--loan_count];
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+ferry_status check_release_host(void)
+{
+    return settle(0, UINTPTR_MAX);
+}
+
+static bool is_transfer(const struct step *step)
+{
+    return (step->kind == STEP_UPLOAD || step->kind == STEP_DOWNLOAD) && !step->is_chore;
+}
+
+static bool writes_host(const struct operation *operation)
+{
+    LIST_EACH (const struct access, access, operation->accesses) {
+        if (access->claims == &host_claims && (access->mode & FERRY_WRITE) != 0)
+            return true;
+    }
+    return false;
+}
+
+void check_built(struct operation *operation)
+{
+    if (operation->state.change.kind == CHANGE_REMOVE)
+        check_unmap(operation);
+    if (operation->state.is_recorded || operation->state.is_unclaimed)
+        return;
+    bool has_other_writer = false;
+    LIST_EACH (struct step, step, operation->steps) {
+        if (is_transfer(step)) {
+            step->is_checked = true;
+            step->has_hash = !check_may_change(step->host, step->bytes);
+            step->hash = step->has_hash ? finding_hash(step->host, step->bytes) : 0;
+        } else {
+            has_other_writer = true;
+        }
+        if (step->is_checked)
+            operation_slow_step(operation, step, PACE_SLOW);
+    }
+    operation->state.releases_host = (has_other_writer && writes_host(operation)) ||
+                                     operation->state.subject.topic == TOPIC_HOST_CALL ||
+                                     operation->state.subject.topic == TOPIC_NATIVE_CALL;
+}
+
+static struct culprit name_transfer(const struct operation *operation, const struct step *step)
+{
+    const struct subject *subject = &operation->state.subject;
+    if (subject->name != NULL)
+        return finding_culprit(subject->name, subject->signature, step->parameter);
+    struct culprit culprit;
+    snprintf(culprit.text, sizeof culprit.text, "%s on %s",
+             step->kind == STEP_UPLOAD ? "an upload" : "a download",
+             operation->queue->device->name);
+    return culprit;
+}
+
+ferry_status check_transfer(struct operation *operation, const struct step *step,
+                            ferry_status (*run)(struct operation *, const struct step *))
+{
+    ferry_queue *queue = operation->queue;
+    const uint64_t position = operation->state.position;
+    struct loan loan = {step->host, step->bytes, step->hash, name_transfer(operation, step)};
+    TRY(timeline_drain(operation));
+    if (settle((uintptr_t)loan.host, (uintptr_t)loan.host + loan.bytes) != FERRY_OK)
+        timeline_keep_failure(queue, position, FERRY_ERROR_CHECK);
+    const bool is_upload = step->kind == STEP_UPLOAD;
+    if (!is_upload && step->has_hash && compare(&loan) != FERRY_OK)
+        timeline_keep_failure(queue, position, FERRY_ERROR_CHECK);
+    TRY(run(operation, step));
+    TRY(timeline_drain(operation));
+    if (!is_upload || !step->has_hash)
+        loan.hash = finding_hash(loan.host, loan.bytes);
+    check_synchronised(queue->device->root, step->place.memory, loan.host, loan.bytes);
+    /* The owner of a wrapped stream can wait for it behind Ferry's back. */
+    pthread_mutex_lock(&lock);
+    if (!queue->is_wrapped && loan_count < MOST_LOANS)
+        loans[loan_count++] = loan;
+    pthread_mutex_unlock(&lock);
+    return FERRY_OK;
+}

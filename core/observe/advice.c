@@ -1,0 +1,114 @@
+/* The advice under the profile's table. Each kind appears only if enough time is at stake. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "core/observe/ledger.h"
+
+enum {
+    FEWEST_TRIPS = 8,
+    ARRAYS_NAMED = 4,
+    FEWEST_TINY_LAUNCHES = 1000,
+    TINY_NANOSECONDS = 10000,
+    SMALLEST_ONE_TIME_NANOSECONDS = 50000000,
+    STAKE_SHARE = 10, /* a tenth of the time is worth advice */
+};
+
+/* All but one trip each way could go. */
+static int64_t array_stake(const struct array *array)
+{
+    if (array->ups < FEWEST_TRIPS)
+        return 0;
+    const uint64_t trips = array->ups + array->downs;
+    return array->time - array->time / (int64_t)trips * (array->downs > 0 ? 2 : 1);
+}
+
+static ferry_status name_array(struct text *text, const struct array *array)
+{
+    if (array->name[0] != '\0')
+        TRY(text_print(text, "    argument %s", array->name));
+    else
+        TRY(text_print(text, "    the array at %p", array->host));
+    return text_print(text, " (%zu bytes) went up %" PRIu64 " times and down %" PRIu64 " times\n",
+                      array->bytes, array->ups, array->downs);
+}
+
+static int compare_arrays(const void *left, const void *right)
+{
+    const int64_t a = array_stake(left);
+    const int64_t b = array_stake(right);
+    return (a < b) - (a > b);
+}
+
+static ferry_status advise_mapping(struct text *text)
+{
+    qsort(ledger.arrays, ARRAY_SLOTS, sizeof *ledger.arrays, compare_arrays);
+    int64_t stake = 0;
+    int count = 0;
+    for (; count < ARRAY_SLOTS && array_stake(&ledger.arrays[count]) > 0; count++)
+        stake += array_stake(&ledger.arrays[count]);
+    if (count == 0 || stake < ledger_device_time() / STAKE_SHARE)
+        return FERRY_OK;
+    TRY(text_print(text, "\nAdvice: %s went into copying the same arrays again and again.\n",
+                   phrase_of_time((double)stake).text));
+    for (int i = 0; i < count && i < ARRAYS_NAMED; i++)
+        TRY(name_array(text, &ledger.arrays[i]));
+    if (count > ARRAYS_NAMED)
+        TRY(text_print(text, "    and %d more\n", count - ARRAYS_NAMED));
+    return text_print(text,
+                      "  Keep them on the device: ferry_map before the loop, ferry_unmap after "
+                      "it, and\n  ferry_update only for what the host needs in between.\n");
+}
+
+static ferry_status advise_graphs(struct text *text, int64_t working_time)
+{
+    uint64_t launches = 0;
+    int64_t stake = 0;
+    for (const struct row *row = ledger.rows; row != NULL; row = row->next) {
+        if (row->topic != TOPIC_KERNEL || row->time >= (int64_t)row->calls * TINY_NANOSECONDS)
+            continue;
+        /* A blocking call's time includes its kernel's, which a graph would not save. */
+        const int64_t running = row->time / (int64_t)row->calls * (int64_t)row->blocking_calls;
+        launches += row->calls;
+        stake += row->host_time > running ? row->host_time - running : 0;
+    }
+    if (launches < FEWEST_TINY_LAUNCHES || stake < working_time / STAKE_SHARE)
+        return FERRY_OK;
+    return text_print(
+        text,
+        "\nAdvice: %s went into making %" PRIu64 " launches of kernels that run for "
+        "under 10 us.\n  Record a turn between ferry_graph_begin and ferry_graph_end, "
+        "and repeat it with\n  ferry_graph_launch or ferry_graph_loop.\n",
+        phrase_of_time((double)stake).text, launches);
+}
+
+static ferry_status advise_warming(struct text *text, int64_t one_time, int64_t wall_time)
+{
+    static const char *const fixes[ACTIVITY_WAITING] = {
+        [ACTIVITY_STARTING] = "Give each process more work, and set FERRY_BACKEND so that no other "
+                              "driver starts.",
+        [ACTIVITY_COMPILING] =
+            "The next run finds the kernels in the cache, if FERRY_CACHE_DIR is a "
+            "folder that lasts.",
+        [ACTIVITY_PINNING] =
+            "Keep pinned arrays for the whole run, or lower FERRY_STAGING_THREADS.",
+        [ACTIVITY_ALLOCATING] = "Reuse buffers and sizes, trim less often, or raise the budget.",
+    };
+    if (one_time < SMALLEST_ONE_TIME_NANOSECONDS || one_time < wall_time / 2)
+        return FERRY_OK;
+    int worst = 0;
+    for (int i = 1; i < ACTIVITY_WAITING; i++)
+        worst = ledger.activity_time[i] > ledger.activity_time[worst] ? i : worst;
+    return text_print(
+        text, "\nAdvice: %s went into one-time costs, mostly %s. Time a second pass.\n  %s\n",
+        phrase_of_time((double)one_time).text, activity_names[worst], fixes[worst]);
+}
+
+ferry_status advice_write(struct text *text, int64_t wall_time)
+{
+    int64_t one_time = 0;
+    for (int i = 0; i < ACTIVITY_WAITING; i++)
+        one_time += ledger.activity_time[i];
+    TRY(advise_mapping(text));
+    TRY(advise_graphs(text, wall_time - one_time));
+    return advise_warming(text, one_time, wall_time);
+}

@@ -1,0 +1,119 @@
+/* What host threads do: their calls, their activities, and the ranges that users name. */
+#include <stdio.h>
+
+#include "core/helper.h"
+#include "core/observe/trace.h"
+#include "core/process.h"
+
+/* Ranges deeper than this count towards the one around them. */
+enum { DEEPEST_RANGE = 32 };
+
+static _Thread_local struct {
+    int depth;
+    struct row *ranges[DEEPEST_RANGE]; /* NULL where the ledger had no room */
+    int64_t starts[DEEPEST_RANGE];
+    double flops;
+} self;
+
+static struct row *innermost_range(void)
+{
+    for (int i = self.depth < DEEPEST_RANGE ? self.depth : DEEPEST_RANGE; i-- > 0;) {
+        if (self.ranges[i] != NULL)
+            return self.ranges[i];
+    }
+    return NULL;
+}
+
+static bool is_on(void)
+{
+    return process_enter() == FERRY_OK && settings.is_observed;
+}
+
+void ferry_profile_begin(const char *name)
+{
+    if (!is_on())
+        return;
+    struct row *range = NULL;
+    if (self.depth < DEEPEST_RANGE && observe_start() == FERRY_OK && ledger_enter()) {
+        range = ledger_row(innermost_range(), TOPIC_RANGE, name != NULL ? name : "unnamed");
+        ledger_leave();
+    }
+    if (self.depth < DEEPEST_RANGE) {
+        self.ranges[self.depth] = range;
+        self.starts[self.depth] = clock_now();
+    }
+    self.depth++;
+}
+
+void ferry_profile_end(void)
+{
+    if (!is_on() || self.depth == 0 || --self.depth >= DEEPEST_RANGE)
+        return;
+    struct row *range = self.ranges[self.depth];
+    const int64_t end = clock_now();
+    if (range == NULL || !ledger_enter())
+        return;
+    range->calls++;
+    range->host_time += end - self.starts[self.depth];
+    if (settings.trace != NULL)
+        trace_host(&(struct slice){range->name, "range", self.starts[self.depth], end, 0});
+    ledger_leave();
+}
+
+void ferry_profile_flops(double count)
+{
+    if (count > 0)
+        self.flops += count;
+}
+
+void observe_activity_since(enum activity activity, int64_t start)
+{
+    const int64_t end = clock_now();
+    /* A helper's wait costs the program nothing. */
+    if ((activity == ACTIVITY_WAITING && helper_is_current()) || !ledger_enter())
+        return;
+    ledger.activity_time[activity] += end - start;
+    ledger.activity_count[activity]++;
+    if (settings.trace != NULL)
+        trace_host(&(struct slice){activity_names[activity], "host", start, end, 0});
+    ledger_leave();
+}
+
+struct row *observe_built(struct operation *operation)
+{
+    struct subject *subject = &operation->state.subject;
+    subject->range = innermost_range();
+    if (subject->topic == TOPIC_KERNEL || subject->topic == TOPIC_NATIVE_CALL) {
+        subject->flops = self.flops;
+        self.flops = 0;
+    }
+    if (subject->name == NULL || operation->state.is_recorded || !ledger_enter())
+        return NULL;
+    subject->row = ledger_row(operation->queue->device->root, subject->topic, subject->name);
+    ledger_leave();
+    return subject->row;
+}
+
+void observe_call(struct row *row, const char *name, bool is_blocking, int64_t start)
+{
+    const int64_t end = clock_now();
+    if (!ledger_enter())
+        return;
+    if (row != NULL) {
+        row->host_time += end - start;
+        row->blocking_calls += is_blocking;
+    }
+    if (settings.trace != NULL && (row != NULL || name != NULL))
+        trace_host(&(struct slice){row != NULL ? row->name : name, "call", start, end, 0});
+    ledger_leave();
+}
+
+void observe_name_array(const void *host, size_t bytes, const char *kernel, const char *parameter)
+{
+    if (!ledger_enter())
+        return;
+    struct array *array = ledger_array(host, bytes);
+    if (array != NULL && array->name[0] == '\0')
+        snprintf(array->name, sizeof array->name, "%.63s of %.63s", parameter, kernel);
+    ledger_leave();
+}

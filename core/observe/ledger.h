@@ -1,0 +1,79 @@
+/* The profile's figures. All of core/observe is under ledger.lock, which is a leaf. */
+#ifndef FERRY_CORE_OBSERVE_LEDGER_H
+#define FERRY_CORE_OBSERVE_LEDGER_H
+
+#include "core/observe/observe.h"
+#include "core/program/text.h"
+
+enum { MOST_ROWS = 4096, ARRAY_SLOTS = 4096, ROW_BUCKETS = 1024 };
+
+struct row {
+    struct row *next; /* in order of first use */
+    struct row *next_in_bucket;
+    const void *owner; /* the whole device, or for a range, the range around it */
+    enum topic topic;
+    char name[OPERATION_NAME_BYTES];
+    uint64_t calls;
+    uint64_t bytes;
+    double flops;
+    int64_t time;      /* on the device */
+    int64_t host_time; /* inside its calls, or inside the range */
+    uint64_t blocking_calls;
+};
+
+/* A host array that has travelled. */
+struct array {
+    const void *host;
+    size_t bytes;
+    uint64_t ups;
+    uint64_t downs;
+    int64_t time;
+    char name[2 * OPERATION_NAME_BYTES + 16];
+};
+
+struct ledger {
+    pthread_mutex_t lock;
+    bool is_open;
+    int64_t start;
+    struct row *rows;
+    struct row *last_row;
+    size_t row_count;
+    struct row *buckets[ROW_BUCKETS];
+    struct array *arrays; /* a cache, in which one that has travelled repeatedly stays */
+    int64_t activity_time[ACTIVITIES];
+    uint64_t activity_count[ACTIVITIES];
+    uint64_t missed;
+};
+
+extern struct ledger ledger;
+extern const char *const activity_names[ACTIVITIES];
+
+/* Takes the lock, and returns false without it if the ledger is not open. */
+bool ledger_enter(void);
+void ledger_leave(void);
+
+/* Finds or adds a row. NULL if there is no room for it. */
+struct row *ledger_row(const void *owner, enum topic topic, const char *name);
+
+/* Finds or adds an array. NULL if its slot is better used. */
+struct array *ledger_array(const void *host, size_t bytes);
+
+/* Whether a topic's time is the device's, which the shares are of. */
+static inline bool topic_is_device_work(enum topic topic)
+{
+    return topic != TOPIC_HOST_CALL && topic != TOPIC_RANGE;
+}
+
+int64_t ledger_device_time(void);
+
+/* A duration as people read it, such as "12.3 ms". */
+struct phrase {
+    char text[32];
+};
+struct phrase phrase_of_time(double nanoseconds);
+
+/* The profile's text. */
+ferry_status report_write(struct text *text, int64_t wall_time);
+ferry_status advice_write(struct text *text, int64_t wall_time);
+
+#endif
