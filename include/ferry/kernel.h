@@ -203,7 +203,10 @@ struct ferry_parameter_ {
 #define FERRY_WALK35_(m, a, ...) FERRY_ITEM_(m, FERRY_TAG_##a)
 
 #define FERRY_OPEN_(...) __VA_ARGS__
-#define FERRY_ITEM_(m, ...) FERRY_ROWS_(m, __VA_ARGS__)
+#define FERRY_ITEM_(m, ...) \
+    FERRY_FIFTH_(__VA_ARGS__, FERRY_ROWS_, FERRY_ROWS_, FERRY_ROWS_, FERRY_UNTAGGED_, ~) \
+    (m, __VA_ARGS__)
+#define FERRY_UNTAGGED_(m, item) FERRY_ROWS_ONE_(m, (STRANGE_, 0, item, ~, ~))
 #define FERRY_ROWS_(m, rows, ...) FERRY_ROWS_##rows(m, __VA_ARGS__)
 #define FERRY_ROWS_NONE_(m, a)
 #define FERRY_ROWS_ONE_(m, a) FERRY_ROW_(FERRY_OPEN_ m, FERRY_OPEN_ a)
@@ -217,6 +220,7 @@ struct ferry_parameter_ {
 #define FERRY_APPLY_(macro, ...) macro(__VA_ARGS__)
 #define FERRY_EACH_INDEX_(i, v, a, s, r, detail, type, name) i(detail, name)
 #define FERRY_EACH_LANES_(i, v, a, s, r, detail, type, name)
+#define FERRY_EACH_STRANGE_(i, v, a, s, r, detail, type, name)
 #define FERRY_EACH_VALUE_(i, v, a, s, r, detail, type, name) v(type, name)
 #define FERRY_EACH_ARRAY_(i, v, a, s, r, detail, type, name) a(detail, type, name)
 #define FERRY_EACH_TEAM_(i, v, a, s, r, detail, type, name) s(type, name, detail)
@@ -234,6 +238,7 @@ struct ferry_parameter_ {
     FERRY_DESCRIBE_##kind(role, detail, type, name)
 #define FERRY_DESCRIBE_INDEX_(role, detail, type, name)
 #define FERRY_DESCRIBE_LANES_(role, detail, type, name)
+#define FERRY_DESCRIBE_STRANGE_(role, detail, type, name)
 #define FERRY_DESCRIBE_VALUE_(role, detail, type, name) FERRY_DESCRIBE_(role, 0, type, name)
 #define FERRY_DESCRIBE_ARRAY_ FERRY_DESCRIBE_VALUE_
 #define FERRY_DESCRIBE_REDUCE_ FERRY_DESCRIBE_VALUE_
@@ -248,6 +253,7 @@ struct ferry_parameter_ {
 #endif
 
 #define FERRY_CHECKS_(is_team, text, ...) \
+    FERRY_WALK_((FERRY_CHECK_ITEM_, text), __VA_ARGS__) \
     FERRY_ASSERT_(FERRY_PARAMETERS_(__VA_ARGS__) <= 32, \
                   text ": a kernel has at most 32 parameters; put values in a struct"); \
     FERRY_ASSERT_(FERRY_DIMENSIONS_(__VA_ARGS__) >= 1 && FERRY_DIMENSIONS_(__VA_ARGS__) <= 3, \
@@ -257,6 +263,11 @@ struct ferry_parameter_ {
     FERRY_ASSERT_(sizeof text <= 64, text ": a name has at most 63 characters"); \
     FERRY_EACH_((FERRY_SKIP_, FERRY_CHECK_NAME_, FERRY_CHECK_ARRAY_, FERRY_CHECK_SHARED_, \
                  FERRY_CHECK_REDUCE_), __VA_ARGS__)
+#define FERRY_CHECK_ITEM_(text, kind, role, detail, type, name) \
+    FERRY_CHOOSE_(FERRY_REFUSE_##kind(text, #detail), , ~)
+#define FERRY_REFUSE_STRANGE_(text, item) \
+    ~, FERRY_ASSERT_(0, text ": " item " is not an index, lanes, value, in, out, inout, shared, " \
+                        "reduce_sum, reduce_min or reduce_max");
 #define FERRY_CHECK_NAME_(type, name) \
     FERRY_ASSERT_(sizeof #name <= 64 && sizeof #type <= 64, \
                   #name ": a name or a type has at most 63 characters");

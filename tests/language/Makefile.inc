@@ -26,5 +26,7 @@ tests_language_compiler_LDFLAGS = -no-install
 
 check_PROGRAMS += tests/language/internals
 TESTS += tests/language/internals tests/language/command.sh
+tests_language_internals_SOURCES = $(LANGUAGE_SUPPORT) tests/language/allocation.c \
+	tests/language/internals.c
 tests_language_internals_LDADD = $(TEST_SUPPORT) libferry-internal.la
-tests_language_internals_LDFLAGS = -no-install
+tests_language_internals_LDFLAGS = -no-install -Wl,--wrap=heap_allocate,--wrap=heap_resize
