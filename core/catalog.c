@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "core/heap.h"
+#include "core/observe/observe.h"
 #include "core/process.h"
 #include "core/settings.h"
 
@@ -39,7 +40,11 @@ static void prepare_shelves(void)
 static ferry_status stock(struct shelf *shelf, const struct backend *backend)
 {
     if (!shelf->is_discovered) {
+        if (settings.is_observed)
+            TRY(observe_start());
+        const int64_t start = observe_clock();
         const ferry_status status = backend->discover(&shelf->descriptions, &shelf->count);
+        observe_activity(ACTIVITY_STARTING, start);
         shelf->is_discovered = true;
         if (status != FERRY_OK) {
             error_set("the %s backend is missing: %s", backend->name, ferry_error_message());

@@ -13,8 +13,6 @@ void storage_set_budget(ferry_device *root, size_t bytes)
 
 static ferry_status open_device(ferry_device *root)
 {
-    if (settings.is_observed)
-        TRY(observe_start());
     struct storage *storage = heap_allocate(sizeof *storage);
     if (storage == NULL)
         return FERRY_ERROR_MEMORY;

@@ -109,7 +109,8 @@ static ferry_status attempt(ferry_queue *queue, unsigned flags, const char *name
         status = build(operation, request);
     if (status != FERRY_OK && status != FERRY_ERROR_LOST && name != NULL)
         error_set("%s: %s", name, ferry_error_message());
-    struct row *row = status == FERRY_OK && start != 0 ? observe_built(operation) : NULL;
+    const struct observed_call call =
+        status == FERRY_OK && start != 0 ? observe_built(operation) : (struct observed_call){0};
     if (status == FERRY_OK && settings.check)
         check_built(operation);
 
@@ -127,7 +128,7 @@ static ferry_status attempt(ferry_queue *queue, unsigned flags, const char *name
         atomic_store_explicit(&queue->ready, pop_spare(queue), memory_order_release);
     pthread_mutex_unlock(&queue->lock);
     if (start != 0)
-        observe_call(row, name, (flags & SUBMIT_BLOCKING) != 0, start);
+        observe_call(call, name, start);
 
     return status;
 }

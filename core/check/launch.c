@@ -192,15 +192,15 @@ static void check_guards(const struct checker *checker, const struct arena *aren
 {
     const unsigned char *first = (const unsigned char *)copy_of(arena);
     const struct culprit culprit = culprit_of(checker, arena->parameter);
-    for (size_t i = 0; i < arena->guard; i++) {
+    for (size_t i = arena->guard; i-- > 0;) {
         const bool is_after = first[arena->bytes + i] != GUARD_BYTE;
         if (!is_after && *(first - 1 - i) == GUARD_BYTE)
             continue;
-        keep(checker, finding(FINDING_ERROR, culprit.text,
-                              "the kernel wrote outside the span of %zu bytes, %zu bytes %s; check "
-                              "the range and the span's length",
-                              arena->bytes, is_after ? i : i + 1,
-                              is_after ? "past its end" : "before its start"));
+        keep(checker,
+             finding(FINDING_ERROR, culprit.text,
+                     "the kernel wrote outside the span of %zu bytes, up to %zu bytes %s; check "
+                     "the range and the span's length",
+                     arena->bytes, i + 1, is_after ? "past its end" : "before its start"));
         return;
     }
     if (!arena->is_written && memcmp(first, arena->original, arena->bytes) != 0)

@@ -68,7 +68,7 @@ static ferry_status advise_graphs(struct text *text, int64_t working_time)
             continue;
         /* A blocking call's time includes its kernel's, which a graph would not save. */
         const int64_t running = row->time / (int64_t)row->calls * (int64_t)row->blocking_calls;
-        launches += row->calls;
+        launches += row->bare_calls;
         stake += row->host_time > running ? row->host_time - running : 0;
     }
     if (launches < FEWEST_TINY_LAUNCHES || stake < working_time / STAKE_SHARE)

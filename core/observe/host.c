@@ -79,7 +79,7 @@ void observe_activity_since(enum activity activity, int64_t start)
     ledger_leave();
 }
 
-struct row *observe_built(struct operation *operation)
+struct observed_call observe_built(struct operation *operation)
 {
     struct subject *subject = &operation->state.subject;
     subject->range = innermost_range();
@@ -88,20 +88,25 @@ struct row *observe_built(struct operation *operation)
         self.flops = 0;
     }
     if (subject->name == NULL || operation->state.is_recorded || !ledger_enter())
-        return NULL;
+        return (struct observed_call){0};
     subject->row = ledger_row(operation->queue->device->root, subject->topic, subject->name);
     ledger_leave();
-    return subject->row;
+    const uint64_t *tally = operation->state.tally;
+    return (struct observed_call){subject->row,
+                                  tally[FERRY_COUNT_UPLOADS] + tally[FERRY_COUNT_DOWNLOADS] == 0,
+                                  operation->state.is_blocking};
 }
 
-void observe_call(struct row *row, const char *name, bool is_blocking, int64_t start)
+void observe_call(struct observed_call call, const char *name, int64_t start)
 {
     const int64_t end = clock_now();
     if (!ledger_enter())
         return;
-    if (row != NULL) {
+    struct row *row = call.row;
+    if (row != NULL && call.is_bare) {
         row->host_time += end - start;
-        row->blocking_calls += is_blocking;
+        row->bare_calls++;
+        row->blocking_calls += call.is_blocking;
     }
     if (settings.trace != NULL && (row != NULL || name != NULL))
         trace_host(&(struct slice){row != NULL ? row->name : name, "call", start, end, 0});

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/exit.h"
 #include "core/observe/output.h"
 #include "core/observe/trace.h"
 
@@ -108,6 +109,7 @@ static ferry_status open_ledger(void)
     ledger.start = clock_now();
     if (settings.trace != NULL)
         TRY(trace_open());
+    exit_arrange(); /* in case no device is ever opened */
     ledger.is_open = true;
     return FERRY_OK;
 }

@@ -16,9 +16,10 @@ struct row {
     uint64_t calls;
     uint64_t bytes;
     double flops;
-    int64_t time;      /* on the device */
-    int64_t host_time; /* inside its calls, or inside the range */
-    uint64_t blocking_calls;
+    int64_t time;            /* on the device */
+    int64_t host_time;       /* inside the range, or inside the calls that copied nothing */
+    uint64_t bare_calls;     /* of those */
+    uint64_t blocking_calls; /* of those */
 };
 
 /* A host array that has travelled. */

@@ -36,11 +36,19 @@ static inline void observe_activity(enum activity activity, int64_t start)
         observe_activity_since(activity, start);
 }
 
-/* On the submitting thread, once an operation is built. It returns the operation's row, or NULL. */
-struct row *observe_built(struct operation *operation);
+/* What the submitting thread remembers of its operation, which may be gone when the call returns.
+ */
+struct observed_call {
+    struct row *row;
+    bool is_bare; /* it copies nothing */
+    bool is_blocking;
+};
+
+/* On the submitting thread, once an operation is built. */
+struct observed_call observe_built(struct operation *operation);
 
 /* On the same thread, as its call returns. */
-void observe_call(struct row *row, const char *name, bool is_blocking, int64_t start);
+void observe_call(struct observed_call call, const char *name, int64_t start);
 
 /* Says which argument a host array is, for the advice. */
 void observe_name_array(const void *host, size_t bytes, const char *kernel, const char *parameter);

@@ -1,0 +1,10 @@
+check_PROGRAMS += tests/observe/observe
+tests_observe_observe_SOURCES = tests/observe/common.h tests/observe/common.c \
+	tests/observe/profile.c tests/observe/advice.c tests/observe/trace.c tests/observe/check.c
+tests_observe_observe_LDADD = $(TEST_SUPPORT) libferry-internal.la
+tests_observe_observe_LDFLAGS = -no-install
+BACKEND_TESTS += tests/observe/observe
+
+tests/observe/common.$(OBJEXT): tests/observe/kernels.fk.h
+CLEANFILES += tests/observe/kernels.fk.h
+EXTRA_DIST += tests/observe/kernels.fk tests/observe/trace.py
