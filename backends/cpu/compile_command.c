@@ -35,14 +35,18 @@ static const char image_header[] = {
 static const char dialect_header[] = {
 #include "include/ferry/kernel/cpu.h.inc"
 };
+static const char lanes_header[] = {
+#include "backends/cpu/lanes_dialect.h.inc"
+};
 
 /* The flag 3 marks a system header, whose macros' errors are reported where they are used. */
 ferry_status compiler_prelude(struct text *text)
 {
     return text_print(text,
                       "#define FERRY_PRELUDE_\n#define FERRY_IMAGE " CPU_IMAGE_SYMBOL "\n"
-                      "# 1 \"<ferry>\" 3\n%s%s%s# 1 \"<program>\"\n",
-                      kernel_header, image_header, dialect_header);
+                      "# 1 \"<ferry>\" 3\n%s%s%s%s# 1 \"<program>\"\n",
+                      kernel_header, image_header, dialect_header,
+                      settings.check ? lanes_header : "");
 }
 
 static ferry_status add_part(struct command *command, const char *word, size_t length)

@@ -32,7 +32,13 @@ struct backend_kernel {
 
     size_t partial_bytes; /* a multiple of 8 */
     size_t scratch_bytes;
+    const struct signature *with_lanes; /* set if it was compiled to run with real lanes too */
 };
+
+/* Like the kernel's `run`, but each team has several lanes that take turns. It is just `run` for a
+ * kernel that was not compiled for that, or if there is no memory for the lanes. */
+void cpu_run_with_lanes(const backend_kernel *kernel, const struct ferry_call_ *call, int64_t first,
+                        int64_t last, void *partial, void *scratch);
 
 /* The entries of struct backend with these names. None looks at `device`. */
 ferry_status cpu_identify(backend_device *device, char **identity);

@@ -18,6 +18,7 @@ struct launch {
     char *partials;
     uint64_t count;
     int chunks; /* fixed if the kernel reduces, else 0 */
+    bool many_lanes;
     struct ferry_call_ call;
     void *arguments[];
 };
@@ -50,8 +51,11 @@ static void run_chunk(const void *context, uint64_t first, uint64_t end, int chu
     const backend_kernel *kernel = launch->kernel;
     void *scratch = __builtin_alloca_with_align(kernel->scratch_bytes + 1,
                                                 (size_t)CPU_SCRATCH_ALIGNMENT * CHAR_BIT);
-    kernel->run(&launch->call, (int64_t)first, (int64_t)end,
-                launch->partials + (size_t)chunk * kernel->partial_bytes, scratch);
+    void *partial = launch->partials + (size_t)chunk * kernel->partial_bytes;
+    if (launch->many_lanes)
+        cpu_run_with_lanes(kernel, &launch->call, (int64_t)first, (int64_t)end, partial, scratch);
+    else
+        kernel->run(&launch->call, (int64_t)first, (int64_t)end, partial, scratch);
 }
 
 /* The entries are in order of use, so that a stream remembers its latest kernels. */
@@ -115,6 +119,8 @@ ferry_status cpu_launch(backend_stream *stream, const struct backend_launch *lau
     queued->partials = stream->partials;
     queued->call.arguments = queued->arguments;
     queued->call.disjoint = launch->disjoint;
+    queued->call.lane = NULL;
+    queued->many_lanes = launch->many_lanes;
     queued->count = 1;
     for (int i = 0; i < 3; i++) {
         queued->call.begin[i] = launch->begin[i];

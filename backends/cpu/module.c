@@ -11,6 +11,7 @@
 #include "core/error.h"
 #include "core/heap.h"
 #include "core/program/text.h"
+#include "core/settings.h"
 
 struct backend_module {
     void *library; /* NULL if the code is the program's own */
@@ -40,8 +41,8 @@ static ferry_status module_create(const ferry_image *image, void *library, backe
     module->library = library;
     module->codes = code;
     for (backend_kernel *kernel = module->kernels; code != NULL; code = code->next)
-        *kernel++ =
-            (backend_kernel){code->run, code->finish, code->partial_bytes, code->scratch_bytes};
+        *kernel++ = (backend_kernel){code->run, code->finish, code->partial_bytes,
+                                     code->scratch_bytes, NULL};
     *made = module;
     return FERRY_OK;
 }
@@ -150,6 +151,8 @@ ferry_status cpu_kernel_create(backend_module *module, const struct signature *s
     for (const struct ferry_code_ *code = module->codes; code != NULL; code = code->next) {
         /* A signature begins with its name. */
         if (strcmp(code->signature, signature->name) == 0) {
+            if (settings.check && signature->is_team && module->library != NULL)
+                candidate->with_lanes = signature;
             *kernel = candidate;
             return FERRY_OK;
         }

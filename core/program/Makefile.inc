@@ -4,7 +4,7 @@ ferrykernel_HEADERS = include/ferry/kernel/cpu.h include/ferry/kernel/image.h
 
 libferry_internal_la_SOURCES += \
 	backends/cpu/compile.c backends/cpu/compile.h backends/cpu/compile_command.c \
-	backends/cpu/image.h backends/cpu/module.c \
+	backends/cpu/image.h backends/cpu/lanes.c backends/cpu/lanes_dialect.h backends/cpu/module.c \
 	core/program/cache.c core/program/cache.h \
 	core/program/flatten.c core/program/flatten.h \
 	core/program/lines.c core/program/lines.h \
@@ -25,6 +25,6 @@ libferry_internal_la_SOURCES += \
 	{ sed "s/ \([0-7]*\)/'\\\\\1',/g" $@.bytes && echo 0; } >$@.new && rm $@.bytes && mv $@.new $@
 
 PRELUDE_TEXTS = include/ferry/kernel.h.inc include/ferry/kernel/cpu.h.inc \
-	include/ferry/kernel/image.h.inc
+	include/ferry/kernel/image.h.inc backends/cpu/lanes_dialect.h.inc
 BUILT_SOURCES += $(PRELUDE_TEXTS)
 CLEANFILES += $(PRELUDE_TEXTS)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/heap.h"
+#include "core/observe/observe.h"
 #include "core/program/cache.h"
 
 static void binary_clear(struct backend_binary *binary)
@@ -63,10 +64,12 @@ ferry_status module_build(const struct recipe *recipe, ferry_device *root, struc
     const struct backend *backend = root->backend;
     struct backend_binary binary = {0};
     backend_module *handle = NULL;
+    const int64_t start = observe_clock();
     const ferry_status status =
         recipe->image != NULL && backend->module_adopt != NULL
             ? backend->module_adopt(root->handle, recipe->image, &binary, &handle)
             : fetch_or_compile(recipe, root, &binary, &handle);
+    observe_activity(ACTIVITY_COMPILING, start);
     if (status == FERRY_OK) {
         signatures_sort(binary.signatures, binary.signature_count);
         *module = (struct module){handle, binary.signatures, binary.signature_count};

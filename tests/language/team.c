@@ -1,6 +1,9 @@
 /* Team kernels, with the device's own lanes and with others. They are small, for a race detector.
  */
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "tests/language/support.h"
 #include "tests/language/team.fk.h"
@@ -120,9 +123,8 @@ TEST(per_lane_tiles_make_a_matrix_product)
 
 static const char *const lane_counts[] = {"1", "7", "64", "100"};
 
-TEST_EACH_ALONE(results_do_not_depend_on_the_lane_count, COUNT_OF(lane_counts))
+static void run_every_kernel(void)
 {
-    setenv("FERRY_LANES", lane_counts[variant], 1);
     a_shared_tile_passes_between_lanes(0);
     lanes_loops_run_inside_a_plain_loop(0);
     every_lane_sees_what_one_lane_wrote(0);
@@ -130,6 +132,28 @@ TEST_EACH_ALONE(results_do_not_depend_on_the_lane_count, COUNT_OF(lane_counts))
     one_lane_runs_once_for_each_team_of_a_box(0);
     shared_and_global_atomics_make_a_histogram(0);
     turns_are_dealt_round_the_chosen_lanes(0);
+}
+
+TEST_EACH_ALONE(results_do_not_depend_on_the_lane_count, COUNT_OF(lane_counts))
+{
+    setenv("FERRY_LANES", lane_counts[variant], 1);
+    run_every_kernel();
+}
+
+/* FERRY_CHECK warns on stderr if its run with several lanes gives other results. */
+TEST_ALONE(the_cpus_checking_lanes_agree_with_one)
+{
+    setenv("FERRY_CHECK", "1", 1);
+    if (!backend_is("cpu"))
+        test_skip("only the CPU has checking lanes");
+    FILE *log = tmpfile();
+    ASSERT(log != NULL && dup2(fileno(log), STDERR_FILENO) == STDERR_FILENO);
+    run_every_kernel();
+    per_lane_tiles_make_a_matrix_product(0);
+    rewind(log);
+    for (char line[512]; fgets(line, sizeof line, log) != NULL;)
+        ASSERT_THAT(strstr(line, "lanes") == NULL, "%s", line);
+    fclose(log);
 }
 
 /* The kernel breaks a rule on purpose: the last turn sees how many turns its own lane has run. */

@@ -128,14 +128,13 @@ static inline void ferry_scratch_(void)
         __atomic_store((type *)p, &x, __ATOMIC_RELEASE); \
     }
 
-FERRY_NUMBER_(i_, int, FERRY_ADD_WHOLE_)
-FERRY_NUMBER_(u_, unsigned, FERRY_ADD_WHOLE_)
-FERRY_NUMBER_(l_, long, FERRY_ADD_WHOLE_)
-FERRY_NUMBER_(ul_, unsigned long, FERRY_ADD_WHOLE_)
-FERRY_NUMBER_(ll_, long long, FERRY_ADD_WHOLE_)
-FERRY_NUMBER_(ull_, unsigned long long, FERRY_ADD_WHOLE_)
-FERRY_NUMBER_(f_, float, FERRY_ADD_REAL_)
-FERRY_NUMBER_(d_, double, FERRY_ADD_REAL_)
+#define FERRY_NUMBERS_(X) \
+    X(i_, int, FERRY_ADD_WHOLE_) X(u_, unsigned, FERRY_ADD_WHOLE_) \
+    X(l_, long, FERRY_ADD_WHOLE_) X(ul_, unsigned long, FERRY_ADD_WHOLE_) \
+    X(ll_, long long, FERRY_ADD_WHOLE_) X(ull_, unsigned long long, FERRY_ADD_WHOLE_) \
+    X(f_, float, FERRY_ADD_REAL_) X(d_, double, FERRY_ADD_REAL_)
+
+FERRY_NUMBERS_(FERRY_NUMBER_)
 
 #define FERRY_FOR_TYPE_(family, sample) \
     _Generic((sample), int: family##i_, unsigned: family##u_, long: family##l_, \
@@ -171,7 +170,8 @@ FERRY_NUMBER_(d_, double, FERRY_ADD_REAL_)
 /* Reductions. */
 
 #define FERRY_IS_UNSIGNED_(type) ((type)-1 > 0)
-#define FERRY_LARGEST_WHOLE_(type) (UINT64_MAX >> (65 - 8 * sizeof(type) - FERRY_IS_UNSIGNED_(type)))
+#define FERRY_LARGEST_WHOLE_(type) \
+    (UINT64_MAX >> (65 - 8 * sizeof(type) - FERRY_IS_UNSIGNED_(type)))
 #define FERRY_IDENTITY_SUM_(type) 0
 #define FERRY_IDENTITY_MIN_(type) \
     _Generic((type)0, float: INFINITY, double: INFINITY, default: (type)FERRY_LARGEST_WHOLE_(type))

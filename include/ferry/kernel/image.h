@@ -8,13 +8,22 @@
 /* Raised when anything here or in the signature table changes, since images outlive libraries. */
 enum { FERRY_IMAGE_VERSION_ = 1 };
 
+/* One lane of a team that FERRY_CHECK runs as a GPU might. */
+struct ferry_lane_ {
+    int index_;
+    int count_;
+    void (*barrier_)(const struct ferry_lane_ *lane);
+    uint64_t *cells_; /* the team's, one for each lane */
+};
+
 /* One launch, constant while it runs. */
 struct ferry_call_ {
     /* By parameter: a value's bytes, an array's first element, or a reduction's target. */
     void *const *arguments;
     int64_t begin[3]; /* entries past the kernel's dimensions are 0 and 1 */
     int64_t end[3];
-    int disjoint; /* no array that is written overlaps another argument */
+    int disjoint;                   /* no array that is written overlaps another argument */
+    const struct ferry_lane_ *lane; /* NULL unless the call runs one such lane */
 };
 
 struct ferry_code_ {

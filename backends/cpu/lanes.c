@@ -1,0 +1,155 @@
+/* Running a team as a GPU might, for FERRY_CHECK: each lane is a coroutine that runs the whole
+ * body.
+ *
+ * A lane runs until its next barrier, and then the one below it does, so turns come in another
+ * order than in a plain loop. Nothing counts arrivals, so a lane that misses a barrier gives a
+ * wrong result but no hang.
+ */
+#include <string.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include "backends/cpu/image.h"
+#include "core/heap.h"
+#include "core/settings.h"
+
+enum { DEFAULT_LANES = 8, STACK_BYTES = 2 << 20, GUARD_BYTES = 64 << 10 };
+
+struct lane {
+    struct ferry_lane_ shown; /* first, so that it leads back to the lane */
+    struct team *team;
+    struct ferry_call_ call;
+    ucontext_t context;
+    bool is_finished;
+};
+
+/* One thread's, for one chunk. */
+struct team {
+    const backend_kernel *kernel;
+    void *scratch;
+    int64_t position;
+    char *stacks;
+    int count;
+    int running;
+    ucontext_t scheduler;
+    uint64_t cells[CPU_MAX_LANES];
+    /* Each lane's, and then that of the teams so far. */
+    uint64_t partials[CPU_MAX_LANES + 1][SIGNATURE_MAX_PARAMETERS];
+    struct lane lanes[];
+};
+
+/* makecontext passes no pointers. */
+static _Thread_local struct team *current;
+
+/* Makes the next unfinished lane the running one; NULL if there is none. */
+static struct lane *advance(struct team *team)
+{
+    for (int tries = 0; tries < team->count; tries++) {
+        team->running = (team->running + team->count - 1) % team->count;
+        if (!team->lanes[team->running].is_finished)
+            return &team->lanes[team->running];
+    }
+    return NULL;
+}
+
+static void barrier(const struct ferry_lane_ *shown)
+{
+    struct team *team = ((const struct lane *)shown)->team;
+    struct lane *lane = &team->lanes[shown->index_];
+    struct lane *next = advance(team);
+    if (next != NULL && next != lane)
+        swapcontext(&lane->context, &next->context);
+}
+
+static void run_lane(void)
+{
+    struct team *team = current;
+    struct lane *lane = &team->lanes[team->running];
+    team->kernel->run(&lane->call, team->position, team->position + 1,
+                      team->partials[team->running], team->scratch);
+    lane->is_finished = true;
+}
+
+static void prepare_lane(struct lane *lane)
+{
+    getcontext(&lane->context);
+    char *stack = lane->team->stacks + (size_t)lane->shown.index_ * STACK_BYTES;
+    lane->context.uc_stack =
+        (stack_t){.ss_sp = stack + GUARD_BYTES, .ss_size = STACK_BYTES - GUARD_BYTES};
+    lane->context.uc_link = &lane->team->scheduler;
+    makecontext(&lane->context, run_lane, 0);
+    lane->is_finished = false;
+}
+
+static void run_team(struct team *team)
+{
+    for (int i = 0; i < team->count; i++)
+        prepare_lane(&team->lanes[i]);
+    team->running = 0;
+    for (struct lane *lane; (lane = advance(team)) != NULL;)
+        swapcontext(&team->scheduler, &lane->context);
+}
+
+/* The kernel's own `finish` combines partials, here into another partial. */
+static void combine(const struct team *team, size_t count, void *partial)
+{
+    const struct signature *signature = team->kernel->with_lanes;
+    void *targets[SIGNATURE_MAX_PARAMETERS] = {NULL};
+    uint64_t *target = partial;
+    for (uint32_t i = 0; i < signature->count; i++)
+        if (signature->parameters[i].role >= ROLE_REDUCE_SUM)
+            targets[i] = target++;
+    team->kernel->finish(&(struct ferry_call_){.arguments = targets}, team->partials,
+                         sizeof *team->partials, count);
+}
+
+/* Stacks are mapped, not allocated, since nearly all of their pages are never touched. */
+static struct team *team_create(const backend_kernel *kernel, const struct ferry_call_ *call)
+{
+    int count = (int)kernel->with_lanes->lanes;
+    if (count == 0)
+        count = settings.lanes > 0 ? settings.lanes : DEFAULT_LANES;
+    count = count < CPU_MAX_LANES ? count : CPU_MAX_LANES;
+    struct team *team = heap_allocate(sizeof *team + (size_t)count * sizeof *team->lanes);
+    if (team == NULL)
+        return NULL;
+    team->stacks = mmap(NULL, (size_t)count * STACK_BYTES, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (team->stacks == MAP_FAILED) {
+        free(team);
+        return NULL;
+    }
+    team->kernel = kernel;
+    team->count = count;
+    for (int i = 0; i < count; i++) {
+        struct lane *lane = &team->lanes[i];
+        mprotect(team->stacks + (size_t)i * STACK_BYTES, GUARD_BYTES, PROT_NONE);
+        lane->shown = (struct ferry_lane_){i, count, barrier, team->cells};
+        lane->team = team;
+        lane->call = *call;
+        lane->call.disjoint = false;
+        lane->call.lane = &lane->shown;
+    }
+    return team;
+}
+
+void cpu_run_with_lanes(const backend_kernel *kernel, const struct ferry_call_ *call, int64_t first,
+                        int64_t last, void *partial, void *scratch)
+{
+    struct team *team = kernel->with_lanes != NULL ? team_create(kernel, call) : NULL;
+    if (team == NULL) {
+        kernel->run(call, first, last, partial, scratch);
+        return;
+    }
+    current = team;
+    team->scratch = scratch;
+    for (team->position = first; team->position < last; team->position++) {
+        run_team(team);
+        if (kernel->partial_bytes == 0)
+            continue;
+        combine(team, (size_t)team->count + (team->position > first), partial);
+        memcpy(team->partials[team->count], partial, kernel->partial_bytes);
+    }
+    munmap(team->stacks, (size_t)team->count * STACK_BYTES);
+    free(team);
+}
