@@ -311,10 +311,12 @@ FERRY_INLINE_ void ferry_next_row_(const struct ferry_call_ *call, int last_axis
 #define FERRY_OWN0_(...) int ferry_flat_ FERRY_UNUSED_
 #define FERRY_OWN1_(...) \
     FERRY_LANES_PARAMETER_(__VA_ARGS__), struct ferry_scratch_ ferry_scratch_ FERRY_UNUSED_
+/* NOLINTBEGIN(readability-avoid-const-params-in-decls): one head declares and defines */
 #define FERRY_BODY_(is_team, id, ...) \
     FERRY_INLINE_ void id##_body(FERRY_OWN##is_team##_(__VA_ARGS__) FERRY_EACH_( \
         (FERRY_BODY_INDEX_, FERRY_BODY_VALUE_, FERRY_BODY_ARRAY0_, FERRY_RESTRICT_SHARED_, \
          FERRY_BODY_REDUCE_), __VA_ARGS__))
+/* NOLINTEND(readability-avoid-const-params-in-decls) */
 
 FERRY_UNUSED_ static const struct ferry_code_ *ferry_kernels_;
 
