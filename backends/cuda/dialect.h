@@ -188,15 +188,36 @@ FERRY_INLINE_ int64_t ferry_index_(const ferry_plan_ &plan, int64_t x, int64_t y
     return plan.begin[axis] + (axis == 0 ? x : axis == 1 ? y : z);
 }
 
-template <bool is_team, bool is_fast, int dimensions, int threads, int reductions, class Visit>
-FERRY_INLINE_ void ferry_walk_(const ferry_plan_ &plan, Visit visit)
+/* One index for each thread, in a grid that covers a range of less than 2^31. */
+template <int dimensions, int threads, class Visit>
+FERRY_INLINE_ void ferry_walk_once_(const ferry_plan_ &plan, Visit visit)
 {
-    if constexpr (is_team)
-        ferry_walk_teams_<dimensions, !is_fast || (reductions > 0)>(plan, visit);
-    else if constexpr (dimensions == 1)
-        ferry_walk_line_<threads, is_fast>(plan, visit);
-    else
-        ferry_walk_tiles_<dimensions, is_fast>(plan, visit);
+    const unsigned x =
+        blockIdx.x * (dimensions > 1 ? blockDim.x : threads) + threadIdx.x - plan.lead;
+    const unsigned y = dimensions > 1 ? blockIdx.y * blockDim.y + threadIdx.y : 0;
+    const unsigned z = dimensions > 2 ? blockIdx.z * blockDim.z + threadIdx.z : 0;
+    if (x < (unsigned)plan.extent[0] && (dimensions < 2 || y < (unsigned)plan.extent[1]) &&
+        (dimensions < 3 || z < (unsigned)plan.extent[2]))
+        visit(x, y, z);
+}
+
+/* An entry that the library never launches for such a kernel is left empty. */
+template <int entry, bool is_team, int dimensions, int threads, int reductions, class Visit,
+          class Finish>
+FERRY_INLINE_ void ferry_run_(const ferry_plan_ &plan, Visit visit, Finish finish)
+{
+    constexpr bool is_once = entry == FERRY_ENTRY_ONCE_, unrolls = entry == FERRY_ENTRY_DEEP_;
+    if constexpr (is_once ? reductions == 0 : !unrolls || !is_team || reductions > 0) {
+        if constexpr (is_team)
+            ferry_walk_teams_<dimensions, !is_once>(plan, visit);
+        else if constexpr (is_once)
+            ferry_walk_once_<dimensions, threads>(plan, visit);
+        else if constexpr (dimensions == 1)
+            ferry_walk_line_<threads, unrolls>(plan, visit);
+        else
+            ferry_walk_tiles_<dimensions, unrolls>(plan, visit);
+        finish();
+    }
 }
 
 /* Ending a kernel. Each block leaves its totals in the scratch and counts itself in. The last to
@@ -295,9 +316,9 @@ FERRY_INLINE_ void ferry_finish_(const ferry_plan_ &plan, Reductions... reductio
     }
 }
 
-/* A kernel has two entries. `_entry` takes anything. `_fast` takes only disjoint arrays, which lets
- * the loads of several indices go ahead of their stores. In a team kernel only its `in` arrays are
- * restricted, or the compiler could move accesses across a barrier. */
+/* A kernel's entries, which plan.h describes. Restricting disjoint arrays lets the loads of several
+ * indices go ahead of their stores. A team kernel restricts only its `in` arrays, or the compiler
+ * could move accesses across a barrier. */
 
 #define FERRY_RESTRICT_IF_const __restrict__
 #define FERRY_RESTRICT_IF_
@@ -332,22 +353,23 @@ constexpr int ferry_block_threads_(bool is_team, long lanes)
                                : is_team   ? FERRY_DEFAULT_LANES_ : (int)FERRY_BLOCK_THREADS_;
 }
 
-#define FERRY_ENTRY_(entry, is_fast, is_team, id, ...) \
-    extern "C" __global__ void __launch_bounds__(id##_threads) entry( \
+#define FERRY_ENTRY_(name, entry, restricts, is_team, id, ...) \
+    extern "C" __global__ void __launch_bounds__(id##_threads) name( \
         const ferry_plan_ ferry_this_ FERRY_EACH_((FERRY_SKIP_, FERRY_TAKE_VALUE_, \
-            FERRY_TAKE_ARRAY##is_fast##is_team##_, FERRY_SKIP_, FERRY_TAKE_TARGET_), __VA_ARGS__)) \
+            FERRY_TAKE_ARRAY##restricts##is_team##_, FERRY_SKIP_, FERRY_TAKE_TARGET_), __VA_ARGS__)) \
     { \
         typedef id##_arrays ferry_arrays_; \
         constexpr int ferry_last_ = FERRY_DIMENSIONS_(__VA_ARGS__) - 1; \
         FERRY_EACH_REDUCTION_(FERRY_START_TOTAL_, __VA_ARGS__) \
-        ferry_walk_<is_team, is_fast, ferry_last_ + 1, id##_threads, \
-                    FERRY_REDUCTIONS_(__VA_ARGS__)>( \
+        ferry_run_<entry, is_team, ferry_last_ + 1, id##_threads, FERRY_REDUCTIONS_(__VA_ARGS__)>( \
             ferry_this_, [&](int64_t ferry_x_, int64_t ferry_y_, int64_t ferry_z_) \
                             __attribute__((__always_inline__)) { \
                 id##_body(0 FERRY_EACH_((FERRY_PASS_INDEX_, FERRY_PASS_VALUE_, FERRY_PASS_ARRAY_, \
                                          FERRY_PASS_SHARED_, FERRY_PASS_TOTAL_), __VA_ARGS__)); \
+            }, \
+            [&]() __attribute__((__always_inline__)) { \
+                ferry_finish_(ferry_this_ FERRY_EACH_REDUCTION_(FERRY_END_TOTAL_, __VA_ARGS__)); \
             }); \
-        ferry_finish_(ferry_this_ FERRY_EACH_REDUCTION_(FERRY_END_TOTAL_, __VA_ARGS__)); \
     }
 
 #define FERRY_BODY_(id, ...) \
@@ -359,6 +381,7 @@ constexpr int ferry_block_threads_(bool is_team, long lanes)
     struct id##_arrays { FERRY_EACH_SHARED_(FERRY_SHARED_MEMBER_, __VA_ARGS__) }; \
     constexpr int id##_threads = ferry_block_threads_(is_team, FERRY_LANES_(__VA_ARGS__)); \
     FERRY_BODY_(id, __VA_ARGS__); \
-    FERRY_ENTRY_(id##_entry, 0, is_team, id, __VA_ARGS__) \
-    FERRY_ENTRY_(id##_fast, 1, is_team, id, __VA_ARGS__) \
+    FERRY_ENTRY_(id##_entry, FERRY_ENTRY_GENERAL_, 0, is_team, id, __VA_ARGS__) \
+    FERRY_ENTRY_(id##_deep, FERRY_ENTRY_DEEP_, 1, is_team, id, __VA_ARGS__) \
+    FERRY_ENTRY_(id##_once, FERRY_ENTRY_ONCE_, 1, is_team, id, __VA_ARGS__) \
     FERRY_BODY_(id, __VA_ARGS__)

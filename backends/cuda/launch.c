@@ -17,6 +17,19 @@ static void gather(const struct backend_launch *launch, cu_pointer *addresses, v
     }
 }
 
+static enum ferry_entry_ choose_entry(const struct backend_launch *launch,
+                                      const struct ferry_plan_ *plan, bool is_covered)
+{
+    if (!launch->disjoint)
+        return FERRY_ENTRY_GENERAL_;
+    if (((const struct cuda_kernel *)launch->kernel)->reductions > 0)
+        return FERRY_ENTRY_DEEP_;
+    if (launch->signature->is_team)
+        return is_covered ? FERRY_ENTRY_ONCE_ : FERRY_ENTRY_GENERAL_;
+    return is_covered && plan->depth == 1 && plan->extent[0] <= INT32_MAX ? FERRY_ENTRY_ONCE_
+                                                                          : FERRY_ENTRY_DEEP_;
+}
+
 ferry_status cuda_launch(backend_stream *stream, const struct backend_launch *launch)
 {
     struct cuda_stream *self = cuda_stream_of(stream);
@@ -24,8 +37,9 @@ ferry_status cuda_launch(backend_stream *stream, const struct backend_launch *la
     struct ferry_plan_ plan;
     cu_pointer addresses[SIGNATURE_MAX_PARAMETERS];
     void *arguments[1 + SIGNATURE_MAX_PARAMETERS];
-    cu_kernel_node node = {
-        .kernel = kernel->general, .shared_bytes = kernel->shared_bytes, .arguments = arguments};
+    cu_kernel_node node = {.kernel = kernel->entries[FERRY_ENTRY_GENERAL_],
+                           .shared_bytes = kernel->shared_bytes,
+                           .arguments = arguments};
     const bool is_covered = cuda_lay_out(kernel, launch, &plan, &node);
 
     if (kernel->is_stand_in) {
@@ -39,9 +53,7 @@ ferry_status cuda_launch(backend_stream *stream, const struct backend_launch *la
 
     arguments[0] = &plan;
     gather(launch, addresses, arguments + 1);
-    /* The fast entry of a team kernel strides only if it reduces. */
-    if (launch->disjoint && (is_covered || !launch->signature->is_team || kernel->reductions > 0))
-        node.kernel = kernel->fast;
+    node.kernel = kernel->entries[choose_entry(launch, &plan, is_covered)];
 
     /* The owner of a wrapped stream may ask the driver whether it is idle, so that one is waited
      * for in full. */

@@ -148,7 +148,7 @@ static ferry_status prepare_stand_in(const struct loaded_piece *piece,
         kernel->threads = (unsigned)most;
     }
     kernel->is_stand_in = true;
-    kernel->general = piece->entry;
+    kernel->entries[FERRY_ENTRY_GENERAL_] = piece->entry;
     return cuda.cuFuncGetParamInfo != NULL ? check_parameters(piece->function, signature)
                                            : FERRY_OK;
 }
@@ -195,10 +195,15 @@ static ferry_status prepare(const struct cuda_module *module, const struct signa
         kernel->reductions += parameter->role >= ROLE_REDUCE_SUM;
     }
 
-    cu_function function;
+    static const char *const endings[FERRY_ENTRIES_] = {"entry", "deep", "once"};
+    cu_function functions[FERRY_ENTRIES_];
+    for (int i = 0; i < FERRY_ENTRIES_; i++)
+        TRY(load_entry(module, signature, endings[i], kernel->shared_bytes, &kernel->entries[i],
+                       &functions[i]));
+    cu_function function =
+        functions[signature->is_team && kernel->reductions == 0 ? FERRY_ENTRY_ONCE_
+                                                                : FERRY_ENTRY_DEEP_];
     int blocks = 0;
-    TRY(load_entry(module, signature, "entry", kernel->shared_bytes, &kernel->general, &function));
-    TRY(load_entry(module, signature, "fast", kernel->shared_bytes, &kernel->fast, &function));
     TRY(cuda_check(cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(
                        &blocks, function, (int)kernel->threads, kernel->shared_bytes),
                    "inspect a kernel"));

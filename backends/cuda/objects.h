@@ -80,8 +80,7 @@ struct cuda_stream {
 
 struct cuda_kernel {
     struct cuda_kernel *next;
-    cu_kernel general; /* takes any range and overlapping arrays; or the stand-in */
-    cu_kernel fast;    /* takes disjoint arrays */
+    cu_kernel entries[FERRY_ENTRIES_]; /* a stand-in is the general one */
     unsigned threads;
     unsigned shared_bytes;
     unsigned reductions;

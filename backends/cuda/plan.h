@@ -9,6 +9,14 @@ enum {
     FERRY_SHARED_ALIGNMENT_ = 16, /* the least for a shared array, so that wide loads work */
 };
 
+/* A kernel has three entries. The last two take only disjoint arrays. */
+enum ferry_entry_ {
+    FERRY_ENTRY_GENERAL_, /* any launch */
+    FERRY_ENTRY_DEEP_,    /* a flat kernel, unrolled; or a team kernel that reduces */
+    FERRY_ENTRY_ONCE_,    /* no reduction and no loop: a short kernel pays for each instruction */
+    FERRY_ENTRIES_
+};
+
 /* Device memory of one stream or graph, whose kernels run one after another. */
 struct ferry_scratch_ {
     unsigned arrivals; /* blocks that have finished; the last one returns it to 0 */

@@ -28,13 +28,13 @@ static ferry_status run(ferry_language language, const char *entry, const char *
     return status;
 }
 
-TEST(ptx_and_a_template_instance_run_in_the_kernels_place)
+TEST(ptx_and_a_function_with_a_mangled_name_run_in_the_kernels_place)
 {
     int value = 0;
     ASSERT_OK(run(FERRY_PTX, NULL, set_first, &value));
     ASSERT(value == 7);
-    ASSERT_OK(run(FERRY_CUDA_C, "times<3>",
-                  "template <int n> __global__ void times(int x, int *a) { *a = n * x; }", &value));
+    ASSERT_OK(
+        run(FERRY_CUDA_C, "times", "__global__ void times(int x, int *a) { *a = 3 * x; }", &value));
     ASSERT(value == 21);
 }
 
