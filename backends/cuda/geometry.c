@@ -17,6 +17,7 @@ static uint64_t smaller(uint64_t a, uint64_t b)
 
 static uint64_t pieces(uint64_t total, uint64_t piece)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no extent, block or grid is empty */
     return total <= piece ? 1 : (total - 1) / piece + 1;
 }
 

@@ -73,7 +73,7 @@ struct cuda_stream {
     cu_stream handle;
     struct cuda_workspace *workspace;
     cu_context needed_context; /* set for a wrapped stream, which may be the legacy handle */
-    bool is_signalled;         /* the last command ends by writing the workspace's ticket */
+    bool is_signalled;         /* the last command, timers aside, writes the workspace's ticket */
     cu_graph recording;        /* if set, commands become its nodes, and there is no handle */
     cu_node last_node;
 };
@@ -138,7 +138,7 @@ ferry_status cuda_fence_query(backend_fence *fence, bool *complete);
 ferry_status cuda_fence_wait(backend_fence *fence);
 ferry_status cuda_fence_record(backend_stream *stream, backend_fence *fence);
 ferry_status cuda_event_create(const struct cuda_gpu *gpu, unsigned flags, cu_event *event);
-ferry_status cuda_event_record(struct cuda_stream *stream, cu_event event);
+ferry_status cuda_event_record(const struct cuda_stream *stream, cu_event event);
 
 /* command.c */
 /* Runs or records a kernel. The node needs no context. */

@@ -137,9 +137,8 @@ ferry_status cuda_event_create(const struct cuda_gpu *gpu, unsigned flags, cu_ev
     return cuda_check(result, "create an event");
 }
 
-ferry_status cuda_event_record(struct cuda_stream *stream, cu_event event)
+ferry_status cuda_event_record(const struct cuda_stream *stream, cu_event event)
 {
-    stream->is_signalled = false;
     const bool entered = cuda_enter(stream->needed_context);
     const cu_result result = cuda.cuEventRecord(event, stream->handle);
     cuda_leave(entered);
@@ -161,6 +160,7 @@ void cuda_fence_destroy(backend_fence *fence)
 
 ferry_status cuda_fence_record(backend_stream *stream, backend_fence *fence)
 {
+    cuda_stream_of(stream)->is_signalled = false;
     return cuda_event_record(cuda_stream_of(stream), (cu_event)fence);
 }
 

@@ -165,7 +165,7 @@ ferry_status cuda_timer_read(backend_timer *timer, int64_t *start, int64_t *end)
     const struct cuda_timer *self = (const struct cuda_timer *)timer;
     int64_t delay = 0;
     int64_t length = 0;
-    /* After a kernel's signal, the driver may not yet know that earlier events are complete. */
+    /* A wait that ended at a kernel's signal may have been ahead of these events. */
     cu_result result = cuda.cuEventSynchronize(self->stop);
     const bool entered = cuda_enter(self->gpu->context);
     if (result == CUDA_SUCCESS)
