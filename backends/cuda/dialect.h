@@ -275,8 +275,9 @@ template <class Operation, class T> struct ferry_reduction_ {
             T parts[AT_ONCE];
 #pragma unroll
             for (unsigned i = 0, block = first; i < AT_ONCE; i++, block += threads)
-                parts[i] = block < blocks
-                               ? ferry_bits_<T>((ferry_word_<T>)__ldcg(partials + block)) : identity;
+                parts[i] = block >= blocks
+                               ? identity
+                               : ferry_bits_<T>((ferry_word_<T>)__ldcg(partials + block));
 #pragma unroll
             for (const T part : parts)
                 total = Operation::combine(total, part);
@@ -326,7 +327,8 @@ FERRY_INLINE_ void ferry_finish_(const ferry_plan_ &plan, Reductions... reductio
 #define FERRY_TAKE_VALUE_(type, name) , const type ferry_argument_##name
 #define FERRY_TAKE_ARRAY00_(qualifier, type, name) , qualifier type *ferry_argument_##name
 #define FERRY_TAKE_ARRAY01_ FERRY_TAKE_ARRAY00_
-#define FERRY_TAKE_ARRAY10_(qualifier, type, name) , qualifier type *__restrict__ ferry_argument_##name
+#define FERRY_TAKE_ARRAY10_(qualifier, type, name) \
+    , qualifier type *__restrict__ ferry_argument_##name
 #define FERRY_TAKE_ARRAY11_(qualifier, type, name) \
     , qualifier type *FERRY_RESTRICT_IF_##qualifier ferry_argument_##name
 #define FERRY_TAKE_TARGET_(operation, type, name) , type *ferry_argument_##name
@@ -356,7 +358,8 @@ constexpr int ferry_block_threads_(bool is_team, long lanes)
 #define FERRY_ENTRY_(name, entry, restricts, is_team, id, ...) \
     extern "C" __global__ void __launch_bounds__(id##_threads) name( \
         const ferry_plan_ ferry_this_ FERRY_EACH_((FERRY_SKIP_, FERRY_TAKE_VALUE_, \
-            FERRY_TAKE_ARRAY##restricts##is_team##_, FERRY_SKIP_, FERRY_TAKE_TARGET_), __VA_ARGS__)) \
+            FERRY_TAKE_ARRAY##restricts##is_team##_, FERRY_SKIP_, FERRY_TAKE_TARGET_), \
+            __VA_ARGS__)) \
     { \
         typedef id##_arrays ferry_arrays_; \
         constexpr int ferry_last_ = FERRY_DIMENSIONS_(__VA_ARGS__) - 1; \
