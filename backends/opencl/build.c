@@ -75,9 +75,8 @@ static const char *find_ellipsis(const char *line)
     return strncmp(dots, "...", 3) == 0 && (*before == '(' || *before == ',') ? dots : NULL;
 }
 
-/* OpenCL C 1.2 has no variadic macros, and NVIDIA's compiler refuses C's form of them. Every
- * compiler takes GNU's, in which the dots have a name. This one is as long as C's, to keep columns.
- */
+/* OpenCL C 1.2 has no variadic macros. NVIDIA's compiler refuses C's form of them but takes GNU's,
+ * in which the dots have a name. This name is as long as __VA_ARGS__, which keeps the columns. */
 static char *name_ellipses(const char *text)
 {
     static const char unnamed[] = "__VA_ARGS__";

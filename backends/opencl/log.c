@@ -5,7 +5,11 @@
 
 #include "backends/opencl/program.h"
 
+enum { QUOTE_BYTES = 168 };
+
+/* A line of the whole text, and where it came from. */
 struct origin {
+    const char *text;
     const char *file;
     int file_length;
     long line;
@@ -33,24 +37,47 @@ void opencl_restore_names(char *text)
     }
 }
 
-/* Where a line of the whole text came from. */
+static void next_line(struct origin *origin)
+{
+    const char *end = strchrnul(origin->text, '\n');
+    origin->line++;
+    if (starts_with(origin->text, "#line ")) {
+        char *name;
+        origin->line = strtol(origin->text + strlen("#line "), &name, 10);
+        if (starts_with(name, " \"") && end[-1] == '"') {
+            origin->file = name + 2;
+            origin->file_length = (int)(end - 1 - origin->file);
+        }
+    }
+    origin->text = *end != '\0' ? end + 1 : end;
+}
+
 static struct origin find_origin(const char *text, long line)
 {
-    struct origin origin = {"", 0, 1};
-    for (; line > 1 && *text != '\0'; line--) {
-        const char *end = strchrnul(text, '\n');
-        origin.line++;
-        if (starts_with(text, "#line ")) {
-            char *name;
-            origin.line = strtol(text + strlen("#line "), &name, 10);
-            if (starts_with(name, " \"") && end[-1] == '"') {
-                origin.file = name + 2;
-                origin.file_length = (int)(end - 1 - origin.file);
-            }
-        }
-        text = *end != '\0' ? end + 1 : end;
-    }
+    struct origin origin = {text, "", 0, 1};
+    for (; line > 1 && *origin.text != '\0'; line--)
+        next_line(&origin);
     return origin;
+}
+
+/* PoCL writes "error: FILE:LINE:" and shows no source, so this adds the line, once. */
+static void quote_line(const char *error, const char *text, char tidy[ERROR_MESSAGE_BYTES])
+{
+    const char *place = error + strlen("error: ");
+    for (struct origin at = find_origin(text, 1); *at.text != '\0'; next_line(&at)) {
+        const size_t file_length = (size_t)at.file_length;
+        if (strncmp(place, at.file, file_length) != 0 || place[file_length] != ':' ||
+            strtol(place + file_length + 1, NULL, 10) != at.line || starts_with(at.text, "#line "))
+            continue;
+        char quote[QUOTE_BYTES];
+        const char *start = at.text + strspn(at.text, " \t");
+        const size_t length = strcspn(start, "\n");
+        snprintf(quote, sizeof quote, "    %.*s\n",
+                 (int)(length < sizeof quote - 8 ? length : sizeof quote - 8), start);
+        if (strstr(tidy, quote) == NULL)
+            strncat(tidy, quote, ERROR_MESSAGE_BYTES - 1 - strlen(tidy));
+        return;
+    }
 }
 
 /* Some compilers ignore #line, and give the whole text one of these names. */
@@ -94,8 +121,11 @@ void opencl_tidy_log(char *log, const char *text, char tidy[ERROR_MESSAGE_BYTES]
             is_skipping = starts_with(written, OPENCL_PRELUDE_NAME) || starts_with(written, "note");
         else if (strstr(written, "error: ") != NULL)
             is_skipping = strstr(tidy, written) != written;
-        if (!is_skipping && line[0] != '\0')
-            length += strlen(written);
+        if (is_skipping || line[0] == '\0')
+            continue;
+        if (starts_with(line, "error: "))
+            quote_line(line, text, tidy);
+        length += strlen(written);
     }
     tidy[length > 0 ? length - 1 : 0] = '\0';
 }

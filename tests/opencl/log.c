@@ -22,13 +22,13 @@ TEST(a_line_of_the_whole_text_becomes_the_users)
                            "my file.fk:40:1: note: declared here");
 }
 
-TEST(an_error_in_a_macros_argument_is_told_once)
+TEST(an_error_in_a_macros_argument_is_told_once_with_its_line)
 {
-    char log[] = "error: a.fk:2:8 <Spelling=a.fk:2:20>: no '_cl_dot' in my_cl_file\n"
-                 "error: a.fk:2:8 <Spelling=a.fk:2:20>: no '_cl_dot' in my_cl_file\n";
+    char log[] = "error: my file.fk:41:8 <Spelling=my file.fk:41:20>: no '_cl_dot' in my_cl_file\n"
+                 "error: my file.fk:41:8 <Spelling=my file.fk:41:20>: no '_cl_dot' in my_cl_file\n";
     char tidy[ERROR_MESSAGE_BYTES];
     opencl_tidy_log(log, text, tidy);
-    ck_assert_str_eq(tidy, "error: a.fk:2:8: no 'dot' in my_cl_file");
+    ck_assert_str_eq(tidy, "error: my file.fk:41:8: no 'dot' in my_cl_file\n    second");
 }
 
 TEST(a_long_log_is_cut)
