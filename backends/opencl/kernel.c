@@ -248,6 +248,7 @@ ferry_status opencl_kernel_make(backend_device *device, cl_program program, bool
     if (made == NULL)
         return FERRY_ERROR_MEMORY;
     made->program = program;
+    made->shape.is_team = signature->is_team;
     made->shape.is_stand_in = is_stand_in;
     pthread_mutex_init(&made->reserve.lock, NULL);
     for (int i = 0; i < SEATS; i++)

@@ -8,9 +8,9 @@
 
 enum {
     GPU_LANES = 256,
-    CPU_GROUPS_PER_CORE = 8,       /* enough for the driver to even out the load */
-    REDUCING_GROUPS_PER_CORE = 24, /* whole waves, whether 3, 4, 6 or 8 fit on a core */
-    BUSY_GROUPS_PER_CORE = 4,      /* below this, lanes take one index each, to be more */
+    CPU_GROUPS_PER_CORE = 8, /* enough for the driver to even out the load */
+    WAVE_LANES = 1024,       /* what a GPU's core holds at once, at 64 registers a lane */
+    TEAM_WAVES = 6,          /* teams differ more in their work than tiles do */
     MAX_OUTER_GROUPS = 65535,
     MAX_ITEMS = INT32_MAX,
 };
@@ -39,6 +39,7 @@ static size_t spread(size_t tiles, size_t limit)
     return tiles <= limit ? tiles : divide_up(tiles, divide_up(tiles, limit));
 }
 
+/* Each group pays to finish a reduction, so a GPU gets only as many as it runs at once. */
 static size_t group_limit(const backend_device *device, const struct shape *shape)
 {
     const size_t cores = (size_t)device->info.cores;
@@ -46,7 +47,7 @@ static size_t group_limit(const backend_device *device, const struct shape *shap
     if (device->is_cpu)
         limit = smaller(cores * CPU_GROUPS_PER_CORE, (OPENCL_SMALL_GRID - 1) / shape->lanes);
     else if (shape->reductions > 0)
-        limit = cores * REDUCING_GROUPS_PER_CORE;
+        limit = cores * divide_up(WAVE_LANES, shape->lanes) * (shape->is_team ? TEAM_WAVES : 1);
     return shape->reductions > 0 ? smaller(limit, (OPENCL_PARTIALS - 1) / shape->reductions)
                                  : limit;
 }
@@ -61,8 +62,8 @@ static void lay_out_tiles(const backend_device *device, const struct shape *shap
     while (dimensions > 1 && width % 2 == 0 && width / 2 >= columns)
         width /= 2;
     const size_t height = shape->lanes / width;
-    const size_t busy = (size_t)device->info.cores * BUSY_GROUPS_PER_CORE * shape->lanes;
-    const bool is_deep = planes * rows * columns >= busy * FERRY_DEPTH_ &&
+    const size_t wave = (size_t)device->info.cores * WAVE_LANES;
+    const bool is_deep = planes * rows * columns >= wave * FERRY_DEPTH_ &&
                          (dimensions == 1 || rows >= height * FERRY_DEPTH_);
     const size_t depth = is_deep ? FERRY_DEPTH_ : 1;
     grid->width_ = (uint32_t)width;
@@ -90,10 +91,10 @@ void opencl_lay_out(const backend_device *device, const struct shape *shape,
 
     global[1] = global[2] = 1;
     if (shape->is_stand_in) {
-        global[0] = divide_up((size_t)grid->extent_[2], signature->is_team ? 1 : shape->lanes);
+        global[0] = divide_up((size_t)grid->extent_[2], shape->is_team ? 1 : shape->lanes);
         global[1] = (size_t)grid->extent_[1];
         global[2] = (size_t)grid->extent_[0];
-    } else if (signature->is_team || opencl_is_serial(device)) {
+    } else if (shape->is_team || opencl_is_serial(device)) {
         global[0] = spread((size_t)(grid->extent_[0] * grid->extent_[1] * grid->extent_[2]),
                            group_limit(device, shape));
     } else {

@@ -67,6 +67,7 @@ ferry_status opencl_adapt(backend_device *device, const ferry_stand_in *stand_in
 struct shape {
     size_t lanes;
     unsigned reductions;
+    bool is_team;
     bool is_stand_in;
 };
 
