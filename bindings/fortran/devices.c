@@ -150,3 +150,10 @@ PROCEDURE void ferry_fortran_counter_read(int counter, uint64_t *value, ferry_de
 {
     finish(ferry_counter_read(device_or_current(device), (ferry_counter)counter, value), stat);
 }
+
+PROCEDURE void ferry_fortran_profile_begin(const CFI_cdesc_t *name)
+{
+    char *text = descriptor_string(name);
+    ferry_profile_begin(text != NULL ? text : "");
+    free(text);
+}

@@ -410,5 +410,19 @@ module ferry_interfaces
             type(ferry_device), intent(in), optional :: device
             integer(c_int), intent(out), optional :: stat
         end subroutine
+
+        subroutine ferry_profile_begin(name) bind(C, name="ferry_fortran_profile_begin")
+            import
+            character(kind=c_char, len=*), intent(in) :: name
+        end subroutine
+
+        subroutine ferry_profile_end() bind(C, name="ferry_profile_end")
+            import
+        end subroutine
+
+        subroutine ferry_profile_flops(count) bind(C, name="ferry_profile_flops")
+            import
+            real(c_double), value :: count
+        end subroutine
     end interface
 end module

@@ -269,7 +269,10 @@ contains
         call expect(current%handle == cpu%handle, 'the default device can be set')
 
         x = 0
+        call ferry_profile_begin('range')
+        call ferry_profile_flops(1d0)
         call ferry_launch(FERRY_ASYNC, add, ferry_range1(0, 1), 1, x)
+        call ferry_profile_end()
         call ferry_device_wait()
         call ferry_counter_read(FERRY_COUNT_LAUNCHES, launches)
         call expect(launches == 1 .and. x(1) == 1, 'a launch is counted')
