@@ -3,6 +3,7 @@
 #include "example.h"
 
 #include <ferry.h>
+#include <math.h>
 #include <omp.h>
 
 /* clang-format off */
@@ -13,7 +14,7 @@ static const char source[] = FERRY_SOURCE(
     });
 /* clang-format on */
 
-enum { PASSES = 4 };
+enum { PASSES = 8 };
 
 static void one_pass(int threads, ferry_kernel *saxpy, long blocks, long n, const float *x,
                      float *y)
@@ -24,21 +25,22 @@ static void one_pass(int threads, ferry_kernel *saxpy, long blocks, long n, cons
                                    FERRY_ARRAY(x + b * n, n), FERRY_ARRAY(y + b * n, n)));
 }
 
-/* The first pass makes the queues and fills the pools, and is not timed. */
+/* Returns the best pass. The first ones make the queues and grow the pools. */
 static double time_passes(int threads, ferry_kernel *saxpy, long blocks, long n, const float *x,
                           float *y)
 {
     uint64_t before = 0;
     uint64_t after = 0;
-    one_pass(threads, saxpy, blocks, n, x, y);
-    FERRY_OR_EXIT(ferry_counter_read(NULL, FERRY_COUNT_DRIVER_ALLOCATIONS, &before));
-    const double start = seconds_now();
-    for (int pass = 1; pass < PASSES; pass++)
+    double seconds = INFINITY;
+    for (int pass = 0; pass < PASSES; pass++) {
+        FERRY_OR_EXIT(ferry_counter_read(NULL, FERRY_COUNT_DRIVER_ALLOCATIONS, &before));
+        const double start = seconds_now();
         one_pass(threads, saxpy, blocks, n, x, y);
-    const double seconds = (seconds_now() - start) / (PASSES - 1);
-    FERRY_OR_EXIT(ferry_counter_read(NULL, FERRY_COUNT_DRIVER_ALLOCATIONS, &after));
-    printf("%d thread%s: %.2f ms a pass, %d driver allocations\n", threads, threads > 1 ? "s" : "",
-           seconds * 1e3, (int)(after - before));
+        seconds = fmin(seconds, seconds_now() - start);
+        FERRY_OR_EXIT(ferry_counter_read(NULL, FERRY_COUNT_DRIVER_ALLOCATIONS, &after));
+    }
+    printf("%d thread%s: %.2f ms at best, %d driver allocations in the last pass\n", threads,
+           threads > 1 ? "s" : "", seconds * 1e3, (int)(after - before));
     return seconds;
 }
 

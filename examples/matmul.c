@@ -51,6 +51,7 @@ int main(int argc, char **argv)
     double seconds = 0;
     for (int repeat = 0; repeat < REPEATS; repeat++) { /* the last one counts */
         const double start = seconds_now();
+        ferry_profile_flops(flops);
         FERRY_OR_EXIT(
             FERRY_LAUNCH(FERRY_SYNC, matmul, ferry_range2(0, tiles, 0, tiles), a, b, c, n));
         seconds = seconds_now() - start;

@@ -14,17 +14,20 @@ struct state {
 
 static int open_handle(const ferry_native *native, void *context)
 {
+    (void)native;
     struct state *state = context;
-    return cusolverDnCreate(&state->handle) || cusolverDnSetStream(state->handle, native->stream) ||
+    return cusolverDnCreate(&state->handle) ||
            cusolverDnDgetrf_bufferSize(state->handle, state->n, state->n, NULL, state->n,
                                        &state->length);
 }
 
+/* The stream is that of whichever queue made the call, so it is set each time. */
 static int call_cusolver(const ferry_native *native, void *context)
 {
     const struct state *state = context;
     double *workspace = native->addresses[2].pointer;
-    return cusolverDnDgetrf(state->handle, state->n, state->n, native->addresses[0].pointer,
+    return cusolverDnSetStream(state->handle, native->stream) ||
+           cusolverDnDgetrf(state->handle, state->n, state->n, native->addresses[0].pointer,
                             state->n, workspace, native->addresses[1].pointer,
                             (int *)(workspace + state->length));
 }

@@ -16,8 +16,9 @@ struct method {
     const char *name;
     const char *backend; /* that it needs; NULL for any */
 
-    /* A host thread calls these with its partition as its device. `state` is what `start` returned.
-     * `factor` queues the work on FERRY_ASYNC, and `stop` comes after a wait. */
+    /* Each is called with the partition as the thread's device, though not all by one thread.
+     * `state` is what `start` returned. `factor` queues the work on FERRY_ASYNC, and `stop` comes
+     * after a wait. */
     void *(*start)(int n);
     void (*factor)(void *state, struct batch batch);
     void (*stop)(void *state);

@@ -1,7 +1,7 @@
 BACKEND_TESTS += tests/examples/run.sh tests/examples/manual.sh
-TESTS += tests/examples/arguments.sh tests/examples/reference.sh
+TESTS += tests/examples/arguments.sh tests/examples/checked.sh tests/examples/reference.sh
 EXTRA_DIST += tests/examples/common.sh tests/examples/run.sh tests/examples/manual.sh \
-	tests/examples/arguments.sh tests/examples/reference.sh \
+	tests/examples/arguments.sh tests/examples/checked.sh tests/examples/reference.sh \
 	docs/api.awk docs/api.md docs/tutorial.md
 AM_TESTS_ENVIRONMENT += export TEST_CC="$(CC) $(CFLAGS) $(LDFLAGS)";
 
