@@ -36,7 +36,7 @@ static int close_handle(const ferry_native *native, void *context)
 {
     (void)native;
     const struct state *state = context;
-    return cusolverDnDestroy(state->handle);
+    return (int)cusolverDnDestroy(state->handle);
 }
 
 static void *start(int n)

@@ -37,7 +37,8 @@ use_installation() {
     cp -R "$source/tests/bindings/user" "$1/user"
     chmod -R u+w "$1/user"
     cd "$1/user"
-    cp main.c main.cpp
+    cp main.in main.c
+    cp main.in main.cpp
     if readelf -d "$1/prefix/lib/libferry.so" | grep -E 'NEEDED.*(fortran|mpi|stdc|cuda|OpenCL)'; then
         echo "libferry must not link that"
         exit 1

@@ -1,4 +1,4 @@
-# A user's project, which install.sh builds outside the checkout. main.cpp is a copy of main.c.
+# A user's project, which install.sh builds outside the checkout. Both mains are copies of main.in.
 cmake_minimum_required(VERSION 3.16)
 project(user C CXX Fortran)
 find_package(Ferry 0.1 REQUIRED COMPONENTS Fortran)
