@@ -227,8 +227,8 @@ ferry_status opencl_device_or_first(backend_device **device)
     const struct backend_description *devices;
     int count;
     TRY(opencl_discover(&devices, &count));
-    TRY(opencl_open(devices[0].device));
-    *device = devices[0].device;
+    TRY(opencl_open(&found.devices[0]));
+    *device = &found.devices[0];
     return FERRY_OK;
 }
 

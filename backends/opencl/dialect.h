@@ -94,7 +94,7 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
 
 /* A whole kernel. */
 #define FERRY_DEFINE_(is_team, text, id, ...) \
-    __constant FERRY_SIGNATURE_(id##_signature, is_team, text, __VA_ARGS__); \
+    static __constant FERRY_SIGNATURE_(id##_signature, is_team, text, __VA_ARGS__); \
     FERRY_READABLE_(id##_signature) \
     struct id##_block { \
         struct ferry_grid_ ferry_grid_; \

@@ -48,9 +48,11 @@ ferry_status opencl_module_load(backend_device *device, const struct backend_bin
         return FERRY_ERROR_MEMORY;
     made->device = device;
     made->kernels = heap_allocate(binary->signature_count * sizeof(backend_kernel *));
-    const ferry_status status = made->kernels != NULL
-                                    ? load_pieces(made, binary->code, binary->code_bytes)
-                                    : FERRY_ERROR_MEMORY;
+    if (made->kernels == NULL) {
+        free(made);
+        return FERRY_ERROR_MEMORY;
+    }
+    const ferry_status status = load_pieces(made, binary->code, binary->code_bytes);
     if (status == FERRY_OK)
         *module = made;
     else
