@@ -8,6 +8,7 @@
 
 enum {
     GPU_LANES = 256,
+    CPU_GRAIN = 64,          /* fewer indices than this seldom repay waking another worker */
     CPU_GROUPS_PER_CORE = 8, /* enough for the driver to even out the load */
     WAVE_LANES = 1024,       /* what a GPU's core holds at once, at 64 registers a lane */
     TEAM_WAVES = 6,          /* teams differ more in their work than tiles do */
@@ -95,8 +96,10 @@ void opencl_lay_out(const backend_device *device, const struct shape *shape,
         global[1] = (size_t)grid->extent_[1];
         global[2] = (size_t)grid->extent_[0];
     } else if (shape->is_team || opencl_is_serial(device)) {
-        global[0] = spread((size_t)(grid->extent_[0] * grid->extent_[1] * grid->extent_[2]),
-                           group_limit(device, shape));
+        const size_t total = (size_t)(grid->extent_[0] * grid->extent_[1] * grid->extent_[2]);
+        const size_t grain = signature->lanes > 0 ? signature->lanes : CPU_GRAIN;
+        global[0] =
+            spread(divide_up(total, shape->is_team ? 1 : grain), group_limit(device, shape));
     } else {
         lay_out_tiles(device, shape, signature->dimensions, grid, global);
     }
