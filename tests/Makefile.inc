@@ -41,10 +41,29 @@ AM_TESTS_ENVIRONMENT = unset FERRY_BACKEND FERRY_DEVICE FERRY_PARTITIONS; \
 	CUDA_CACHE_PATH="$(TEST_CACHE)/cuda" \
 	top_srcdir="$(abs_top_srcdir)" top_builddir="$(abs_top_builddir)";
 
-clean-local: clean-test-cache
-.PHONY: clean-test-cache
-clean-test-cache:
-	rm -rf tests/cache
+clean-local: clean-tests
+clean-tests:
+	rm -rf tests/cache coverage
+
+# Builds and runs only the compiled tests, for the sanitizers.
+PROGRAM_TESTS = $(foreach test,$(TESTS),$(if $(findstring .sh,$(test)),,$(test)))
+check-programs: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) $(bin_PROGRAMS) $(check_LTLIBRARIES)
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS check_PROGRAMS= TESTS='$(PROGRAM_TESTS)'
+
+# Runs the tests in a build of their own, and writes coverage/index.html. It needs gcovr.
+COVERAGE_FLOOR = 90
+coverage:
+	@command -v gcovr >/dev/null || { echo "make coverage needs gcovr" >&2; exit 1; }
+	$(MKDIR_P) coverage
+	cd coverage && { test -f Makefile || $(abs_top_srcdir)/configure --quiet \
+		CFLAGS='-O0 -g --coverage -fprofile-update=atomic' LDFLAGS=--coverage; }
+	find coverage -name '*.gcda' -delete
+	$(MAKE) $(AM_MAKEFLAGS) -C coverage check
+	cd coverage && gcovr --root $(abs_top_srcdir) --filter '$(abs_top_srcdir)/(core|backends)/' \
+		--txt - --html-details index.html --fail-under-line $(COVERAGE_FLOOR) core backends
+
+.PHONY: clean-tests check-programs coverage needs-check
 
 TEST_SUPPORT = tests/support/libsupport.la
 check_LTLIBRARIES += tests/support/libsupport.la
@@ -52,7 +71,14 @@ tests_support_libsupport_la_SOURCES = tests/support/test.h tests/support/runner.
 	tests/support/expect.c tests/support/gate.h tests/support/gate.c
 tests_support_libsupport_la_LIBADD = $(CHECK_LIBS)
 AM_CPPFLAGS += $(CHECK_CFLAGS)
-EXTRA_DIST += tests/support/tap.sh
+EXTRA_DIST += quickstart tests/support/tap.sh
+
+if !HAVE_CHECK
+$(tests_support_libsupport_la_OBJECTS): needs-check
+needs-check:
+	@echo "The tests need Check 0.15 (Debian's package check). Install it and configure again." >&2
+	@exit 1
+endif
 
 check_PROGRAMS += tests/support/probe
 tests_support_probe_LDADD = libferry.la
