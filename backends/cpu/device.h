@@ -44,7 +44,7 @@ struct backend_device {
     int *cpu_list;
     bool has_whole_mask; /* no thread of the process can stray from its cores */
 
-    /* Jobs that want help: `width` slots, each filled by a driver and emptied by its job. */
+    /* Jobs that want help: `width` slots, each filled and emptied by a job's driver. */
     _Atomic(struct cpu_job *) *offers;
     atomic_int offers_used; /* only grows */
 

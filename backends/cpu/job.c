@@ -2,6 +2,10 @@
  *
  * The stream's driver offers the job and works on it. Each visitor takes its own run from the near
  * end, and then other runs from the far end. Nobody has to come: the driver alone can finish.
+ *
+ * A visitor does not announce itself, since all would queue for one cache line. It reads the job's
+ * ticket and takes chunks under it, which fails if that job has ended. An unfinished chunk keeps
+ * the job from ending, so only a thread that holds one reads the task.
  */
 #include "backends/cpu/job.h"
 
@@ -18,18 +22,20 @@ enum {
     STEAL_TIME = 60000,   /* after a run this long, that loss is too small to wait for */
 };
 
-/* The fields of a job's state, and of a run's. */
-#define UNFINISHED UINT64_C(0xffffffff)
-#define VISITOR (UINT64_C(1) << 32)
-#define DRIVER_ASLEEP (UINT64_C(1) << 63)
-enum { NEAR_END = 1, FAR_END = 1 << 8, END_MASK = 0xff, SERIAL_SHIFT = 16 };
+/* The fields of a ticket, of a run's `taken` and of a job's `unfinished`. */
+enum { CHUNKS_MASK = (1 << 18) - 1, IS_LONG = 1 << 18, IS_DEEP = 1 << 19, SERIAL_SHIFT = 20 };
+enum { NEAR_END = 1, FAR_END = 1 << 8, END_MASK = 0xff };
+enum { DRIVER_ASLEEP = 1 << 30 };
+
+_Static_assert(CHUNKS_MASK / CPU_RUN_CHUNKS >= CPU_SETSIZE, "a ticket holds any job's chunks");
 
 /* One thread's stay in a job. */
 struct stay {
     const struct cpu_runner *runner;
+    uint64_t ticket;
     bool is_driver;
     int home;
-    uint64_t chunks;
+    int chunks;
     uint64_t indices;
     int64_t began;
     int64_t now;     /* after the last chunk */
@@ -68,36 +74,42 @@ static void run_rest_alone(const struct cpu_job *job, int first)
 }
 
 /* Rounded up, so that the first run has the first chunk. */
-static int run_start(const struct cpu_job *job, int run)
+static int run_start(const struct cpu_job *job, uint64_t ticket, int run)
 {
-    return (run * job->chunks + job->device->width - 1) / job->device->width;
+    return (run * (int)(ticket & CHUNKS_MASK) + job->device->width - 1) / job->device->width;
 }
 
-/* Gives -1 if the run has no chunk left. An older serial means that none is taken, which spares the
- * driver from writing to every worker's cache line. */
-static int take_chunk(struct cpu_job *job, int run, uint64_t end)
+static uint64_t untouched_run(uint64_t ticket)
 {
-    const int first = run_start(job, run);
-    const int length = run_start(job, run + 1) - first;
-    const uint64_t fresh = job->serial << SERIAL_SHIFT;
+    return ticket >> SERIAL_SHIFT << SERIAL_SHIFT;
+}
+
+/* Gives -1 if the run has no chunk left. An older serial there means that none is taken, which
+ * spares the driver from writing to every worker's cache line. */
+static int take_chunk(struct cpu_job *job, uint64_t ticket, int run, uint64_t end)
+{
+    const int first = run_start(job, ticket, run);
+    const int length = run_start(job, ticket, run + 1) - first;
+    const uint64_t untouched = untouched_run(ticket);
     uint64_t seen = job->runs[run].taken;
     for (;;) {
-        const uint64_t taken = (seen ^ fresh) >> SERIAL_SHIFT == 0 ? seen : fresh;
+        const uint64_t taken = seen < untouched ? untouched : seen;
         const int near = (int)(taken / NEAR_END & END_MASK);
         const int far = (int)(taken / FAR_END & END_MASK);
-        if (near + far == length)
+        if (untouched_run(taken) != untouched || near + far == length)
             return -1;
         if (atomic_compare_exchange_weak(&job->runs[run].taken, &seen, taken + end))
             return end == NEAR_END ? first + near : first + length - 1 - far;
     }
 }
 
-static struct stay begin_stay(const struct cpu_job *job, const struct cpu_runner *runner,
-                              bool is_driver)
+static struct stay begin_stay(const struct cpu_job *job, uint64_t ticket,
+                              const struct cpu_runner *runner, bool is_driver)
 {
     const int64_t now = clock_now();
     return (struct stay){
         .runner = runner,
+        .ticket = ticket,
         .is_driver = is_driver,
         .home = runner->seat != NULL ? (int)(runner->seat - job->device->workers) : 0,
         .began = now,
@@ -116,7 +128,7 @@ static bool is_called_away(const struct stay *stay)
 /* False if the thread was called away before the run was empty. */
 static bool empty_run(struct cpu_job *job, struct stay *stay, int run, uint64_t end)
 {
-    for (int chunk; (chunk = take_chunk(job, run, end)) >= 0;) {
+    for (int chunk; (chunk = take_chunk(job, stay->ticket, run, end)) >= 0;) {
         const int64_t before = stay->is_driver ? clock_now() : 0;
         stay->indices += run_chunk(job, chunk);
         stay->chunks++;
@@ -151,7 +163,7 @@ static void steal(struct cpu_job *job, struct stay *stay)
         if (!empty_run(job, stay, (stay->home + i) % width, FAR_END))
             return;
     }
-    withdraw(job);
+    job->spent_ticket = stay->ticket;
 }
 
 /* Short runs end close together. Stealing then only moves data away from the core that wants it in
@@ -164,38 +176,38 @@ static int64_t patience(const struct stay *stay)
 
 bool cpu_job_is_due(const struct cpu_job *job, const struct cpu_visit *last)
 {
-    return job != last->job || job->serial != last->serial || clock_now() >= last->return_at;
+    const uint64_t ticket = job->ticket;
+    return ticket != job->spent_ticket &&
+           (job != last->job || ticket != last->ticket || clock_now() >= last->return_at);
 }
 
-int cpu_job_visitors(const struct cpu_job *job)
+bool cpu_job_is_long(const struct cpu_job *job)
 {
-    return (int)((job->state & ~DRIVER_ASLEEP) / VISITOR);
-}
-
-/* A waiter stays out of work that came after what it waits for, which may take any time. */
-static bool may_help(const struct cpu_job *job, const struct cpu_runner *runner)
-{
-    return runner->role != CPU_WAITER || (*job->completed < runner->limit && !job->task.is_deep);
+    return (job->ticket & IS_LONG) != 0;
 }
 
 bool cpu_job_visit(struct cpu_job *job, const struct cpu_runner *runner, struct cpu_visit *last)
 {
-    uint64_t finished = 0;
-    *last = (struct cpu_visit){job, job->serial, clock_now() + PATIENCE_TIME};
-    if ((atomic_fetch_add(&job->state, VISITOR) & UNFINISHED) > 0 && may_help(job, runner)) {
-        struct stay stay = begin_stay(job, runner, false);
-        if (empty_run(job, &stay, stay.home, NEAR_END) && patience(&stay) == 0)
-            steal(job, &stay);
-        *last = (struct cpu_visit){job, job->serial, stay.now + patience(&stay)};
-        finished = stay.chunks;
-    }
-    uint64_t state = atomic_fetch_sub(&job->state, VISITOR + finished) - (VISITOR + finished);
-    if (state == DRIVER_ASLEEP && atomic_compare_exchange_strong(&job->state, &state, 0))
+    const uint64_t ticket = job->ticket;
+    /* A waiter stays out of work that came after what it waits for, which may take any time. */
+    if (runner->role == CPU_WAITER && (*job->completed >= runner->limit || (ticket & IS_DEEP) != 0))
+        return false;
+    if ((ticket & IS_LONG) != 0)
+        job->visitors++;
+    struct stay stay = begin_stay(job, ticket, runner, false);
+    if (empty_run(job, &stay, stay.home, NEAR_END) && patience(&stay) == 0)
+        steal(job, &stay);
+    *last = (struct cpu_visit){job, ticket, stay.now + patience(&stay)};
+    if ((ticket & IS_LONG) != 0)
+        job->visitors--;
+    if (stay.chunks == 0)
+        return false;
+    if (atomic_fetch_sub(&job->unfinished, stay.chunks) - stay.chunks == DRIVER_ASLEEP)
         sem_post(&job->finished);
-    return finished > 0;
+    return true;
 }
 
-/* False if as many jobs are on offer as there are workers, and so none could come. */
+/* False if as many jobs are on offer as there are workers: their drivers fill the cores. */
 static bool offer(struct cpu_job *job)
 {
     backend_device *device = job->device;
@@ -214,9 +226,10 @@ static bool offer(struct cpu_job *job)
 static void await_visitors(struct cpu_job *job)
 {
     struct cpu_spin spin = {0};
-    for (uint64_t state; (state = job->state) != 0;) {
+    for (int unfinished; (unfinished = job->unfinished) != 0;) {
         if (!cpu_spin(&spin, CPU_SPIN_TIME) &&
-            atomic_compare_exchange_strong(&job->state, &state, state | DRIVER_ASLEEP)) {
+            atomic_compare_exchange_strong(&job->unfinished, &unfinished,
+                                           unfinished | DRIVER_ASLEEP)) {
             cpu_sleep(&job->finished);
             return;
         }
@@ -226,29 +239,26 @@ static void await_visitors(struct cpu_job *job)
 /* Runs the chunks from `first`, which is 0 or 1, with whoever comes. */
 static double share(struct cpu_job *job, int first, double time, const struct cpu_runner *runner)
 {
-    const uint64_t serial = job->serial + 1;
     const bool is_long = time < 0 || time > LONG_TIME;
-    atomic_store_explicit(&job->serial, serial, memory_order_relaxed);
-    atomic_store_explicit(&job->is_long, is_long, memory_order_relaxed);
+    const uint64_t ticket = untouched_run(job->ticket) + (UINT64_C(1) << SERIAL_SHIFT) +
+                            (job->task.is_deep ? IS_DEEP : 0) + (is_long ? IS_LONG : 0) +
+                            (uint64_t)job->chunks;
     if (first > 0)
-        job->runs[0].taken = (serial << SERIAL_SHIFT) + NEAR_END;
-    job->state += (uint64_t)(job->chunks - first);
+        job->runs[0].taken = untouched_run(ticket) + NEAR_END;
+    atomic_store_explicit(&job->unfinished, job->chunks - first, memory_order_relaxed);
+    atomic_store_explicit(&job->ticket, ticket, memory_order_release);
     if (offer(job))
         cpu_workers_recruit(job->device, is_long);
 
-    struct stay stay = begin_stay(job, runner, true);
+    struct stay stay = begin_stay(job, ticket, runner, true);
     empty_run(job, &stay, stay.home, NEAR_END);
-    const uint64_t own = stay.chunks;
-    const uint64_t untouched = (uint64_t)(job->chunks - first) - own;
-    uint64_t state = atomic_fetch_sub(&job->state, own) - own;
-    if (state != untouched) {
-        struct cpu_spin spin = {0};
-        while ((state & UNFINISHED) > 0 && cpu_spin(&spin, patience(&stay)))
-            state = job->state;
-    }
-    if ((state & UNFINISHED) > 0) {
+    const int own = stay.chunks;
+    int unfinished = atomic_fetch_sub(&job->unfinished, own) - own;
+    for (struct cpu_spin spin = {0}; unfinished > 0 && cpu_spin(&spin, patience(&stay));)
+        unfinished = job->unfinished;
+    if (unfinished > 0) {
         steal(job, &stay);
-        job->state -= stay.chunks - own;
+        job->unfinished -= stay.chunks - own;
     }
     withdraw(job);
     await_visitors(job);

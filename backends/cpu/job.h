@@ -42,20 +42,22 @@ struct cpu_job {
     struct cpu_run *runs;              /* one for each worker of the device */
     sem_t finished;
 
-    /* The driver writes these while no chunk is unfinished and no visitor is inside. */
+    /* The driver writes these while no chunk is unfinished, and the ticket last. */
     alignas(CACHE_LINE) struct cpu_task task;
-    _Atomic uint64_t serial;
     int chunks;
-    atomic_bool is_long;
+    _Atomic uint64_t ticket; /* a serial number, with all that taking a chunk needs */
 
-    /* Unfinished chunks, visitors, and whether the driver sleeps until both are 0. */
-    alignas(CACHE_LINE) _Atomic uint64_t state;
+    /* Hints, which any visitor writes. */
+    _Atomic uint64_t spent_ticket;           /* one under which every chunk is taken */
+    alignas(CACHE_LINE) atomic_int visitors; /* counted only in a long job */
+
+    atomic_int unfinished; /* chunks, and whether the driver sleeps until there are none */
 };
 
 /* A thread's note of the job that it last left. Zero at first. */
 struct cpu_visit {
     const struct cpu_job *job;
-    uint64_t serial;
+    uint64_t ticket;
     int64_t return_at;
 };
 
@@ -67,7 +69,8 @@ double cpu_job_run(struct cpu_job *job, const struct cpu_task *task, double time
 /* Whether a job on offer is new to a thread, or has been left to its other visitors long enough. */
 bool cpu_job_is_due(const struct cpu_job *job, const struct cpu_visit *last);
 
-int cpu_job_visitors(const struct cpu_job *job);
+/* Whether it is worth any wake-up. */
+bool cpu_job_is_long(const struct cpu_job *job);
 
 /* Helps with a job that was seen on offer. False if there was nothing to do. */
 bool cpu_job_visit(struct cpu_job *job, const struct cpu_runner *runner, struct cpu_visit *last);

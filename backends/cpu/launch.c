@@ -11,13 +11,16 @@
 /* The most that shared arrays take from the stack of a program's own thread. */
 enum { SHALLOW_SCRATCH_BYTES = 64 * 1024 };
 
+enum { PREFETCH_BYTES = 8 * CACHE_LINE };
+
 /* The bytes of the values follow the arguments. */
 struct launch {
     struct cpu_command command;
     const backend_kernel *kernel;
     char *partials;
     uint64_t count;
-    int chunks; /* fixed if the kernel reduces, else 0 */
+    int chunks;      /* fixed if the kernel reduces, else 0 */
+    uint32_t stride; /* of the partials */
     bool many_lanes;
     struct ferry_call_ call;
     void *arguments[];
@@ -48,10 +51,14 @@ ferry_status cpu_launchable_create(backend_module *module, const struct signatur
 static void run_chunk(const void *context, uint64_t first, uint64_t end, int chunk)
 {
     const struct launch *launch = context;
+    /* Another core wrote these lines, and the kernel would ask for them one after another. */
+    for (size_t at = CACHE_LINE; at < launch->command.bytes && at < PREFETCH_BYTES;
+         at += CACHE_LINE)
+        __builtin_prefetch((const char *)launch + at);
     const backend_kernel *kernel = launch->kernel;
     void *scratch = __builtin_alloca_with_align(kernel->scratch_bytes + 1,
                                                 (size_t)CPU_SCRATCH_ALIGNMENT * CHAR_BIT);
-    void *partial = launch->partials + (size_t)chunk * kernel->partial_bytes;
+    void *partial = launch->partials + (size_t)chunk * launch->stride;
     if (launch->many_lanes)
         cpu_run_with_lanes(kernel, &launch->call, (int64_t)first, (int64_t)end, partial, scratch);
     else
@@ -87,8 +94,7 @@ static void run_launch(backend_stream *stream, const struct cpu_command *command
         cost->time = cpu_job_run(&stream->job, &task, cost->time * count, runner) / count;
     }
     if (kernel->partial_bytes > 0)
-        kernel->finish(&launch->call, launch->partials, kernel->partial_bytes,
-                       (size_t)launch->chunks);
+        kernel->finish(&launch->call, launch->partials, launch->stride, (size_t)launch->chunks);
 }
 
 /* A reduction's rounding depends on its chunks, so they follow from the launch and the device and
@@ -105,6 +111,13 @@ static int count_reduction_chunks(const struct backend_launch *launch, uint64_t 
     if (each == 0)
         return share > 0 ? width : (int)count;
     return width * (int)(each < room ? each : room);
+}
+
+/* A run's partials fill about a cache line or more, so that two workers seldom write to one. */
+static uint32_t partial_stride(const backend_kernel *kernel, int run_chunks)
+{
+    const uint32_t spread = CACHE_LINE / (uint32_t)run_chunks / 8 * 8;
+    return spread > kernel->partial_bytes ? spread : (uint32_t)kernel->partial_bytes;
 }
 
 ferry_status cpu_launch(backend_stream *stream, const struct backend_launch *launch)
@@ -127,9 +140,13 @@ ferry_status cpu_launch(backend_stream *stream, const struct backend_launch *lau
         queued->call.end[i] = launch->end[i];
         queued->count *= (uint64_t)launch->end[i] - (uint64_t)launch->begin[i];
     }
-    queued->chunks = launch->kernel->partial_bytes > 0
-                         ? count_reduction_chunks(launch, queued->count, stream->device->width)
-                         : 0;
+    queued->chunks = 0;
+    queued->stride = 0;
+    if (launch->kernel->partial_bytes > 0) {
+        const int width = stream->device->width;
+        queued->chunks = count_reduction_chunks(launch, queued->count, width);
+        queued->stride = partial_stride(launch->kernel, (queued->chunks + width - 1) / width);
+    }
 
     char *values = (char *)&queued->arguments[signature->count];
     for (uint32_t i = 0; i < signature->count; i++) {

@@ -84,7 +84,7 @@ static struct cpu_job *choose_job(const struct cpu_worker *worker, const struct 
         for (int i = 0; i < link->device->offers_used; i++) {
             struct cpu_job *job = link->device->offers[i];
             if (job != NULL && cpu_job_is_due(job, last) &&
-                (best == NULL || cpu_job_visitors(job) < cpu_job_visitors(best)))
+                (best == NULL || job->visitors < best->visitors))
                 best = job;
         }
     }
@@ -149,7 +149,7 @@ static void serve(struct cpu_worker *worker)
             cpu_stream_drive(stream, &runner);
         } else {
             if (is_fresh)
-                cpu_workers_recruit(job->device, job->is_long);
+                cpu_workers_recruit(job->device, cpu_job_is_long(job));
             cpu_job_visit(job, &runner, &last);
         }
         atomic_store_explicit(&worker->is_busy, false, memory_order_release);
