@@ -43,8 +43,13 @@ typedef long ptrdiff_t;
 #define DBL_MIN 0x1p-1022
 #define DBL_MAX 0x1.fffffffffffffp1023
 #define DBL_EPSILON 0x1p-52
+#if __CUDACC_VER_MAJOR__ == 12 /* its early releases have no bit cast */
+#define INFINITY (1.0f / 0.0f)
+#define NAN (-(0.0f / 0.0f))
+#else
 #define INFINITY __builtin_bit_cast(float, 0x7f800000)
 #define NAN __builtin_bit_cast(float, 0x7fc00000)
+#endif
 #define M_PI 3.14159265358979323846
 #define M_E 2.7182818284590452354
 #ifndef NULL
