@@ -1,5 +1,6 @@
 /* Programs: their options, the limits of a signature, and building from many threads. */
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -195,4 +196,28 @@ TEST(a_kernel_is_built_for_another_device_at_its_first_launch_there)
     ASSERT_OK(ferry_queue_wait(queue));
     ferry_queue_release(queue);
     ck_assert_int_eq(*answer, answer_of(program));
+}
+
+/* The kernel gives up after some seconds: a GPU's load crosses the link, and takes far longer. */
+TEST(a_running_kernel_and_the_host_see_each_others_flags)
+{
+    static const char source[] =
+        "FERRY_KERNEL(greet, index(i), inout(int, flags), value(int64_t, tries)) {"
+        "    ferry_atomic_store(flags, 1);"
+        "    while (tries > 0 && ferry_atomic_load(flags + 1) == 0) tries--;"
+        "    ferry_atomic_store(flags + 2, tries > 0); }";
+    if (!device_info()->has_in_place)
+        test_skip("the device cannot use pinned memory in place");
+    void *pinned;
+    ASSERT_OK(ferry_pinned_create(NULL, 3 * sizeof(int), &pinned));
+    int *flags = memset(pinned, 0, 3 * sizeof(int));
+    ASSERT_OK(FERRY_LAUNCH(FERRY_ASYNC, kernel_of(source, "greet"), ferry_range1(0, 1),
+                           ferry_in_place(FERRY_ARRAY(flags, 3)),
+                           INT64_C(1) << (device_info()->is_gpu ? 23 : 35)));
+    while (__atomic_load_n(flags, __ATOMIC_ACQUIRE) == 0)
+        sched_yield();
+    __atomic_store_n(flags + 1, 1, __ATOMIC_RELEASE);
+    ASSERT_OK(ferry_queue_wait(FERRY_ASYNC));
+    ck_assert_int_eq(flags[2], 1);
+    ferry_pinned_release(pinned);
 }
