@@ -110,7 +110,7 @@ ferry_status cpu_module_load(backend_device *device, const struct backend_binary
                              backend_module **module)
 {
     (void)device;
-    void *library;
+    void *library = NULL;
     TRY(open_library(binary, &library));
     const ferry_image *image = dlsym(library, CPU_IMAGE_SYMBOL);
     ferry_status status = FERRY_ERROR_COMPILE;

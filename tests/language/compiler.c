@@ -1,4 +1,5 @@
 /* The CPU's compiler: finding it, running it, and doing without it. */
+#include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
@@ -114,8 +115,10 @@ TEST_ALONE(a_library_that_was_cut_short_is_not_loaded)
 static void reap_children(int number)
 {
     (void)number;
+    const int interrupted_errno = errno;
     while (waitpid(-1, NULL, WNOHANG) > 0)
         continue;
+    errno = interrupted_errno;
 }
 
 TEST_EACH_ALONE(builds_work_whatever_the_program_does_with_sigchld, 2)
