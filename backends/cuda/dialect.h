@@ -121,16 +121,16 @@ FERRY_INLINE_ void ferry_walk_teams_(const ferry_plan_ &plan, Visit visit)
             int64_t x = blockIdx.x;
             do
                 visit(x, y, z);
-            while (strides && (x += gridDim.x) < plan.extent[0]);
-        } while (strides && dimensions > 1 && (y += gridDim.y) < plan.extent[1]);
-    } while (strides && dimensions > 2 && (z += gridDim.z) < plan.extent[2]);
+            while (strides && (x += gridDim.x) < plan.axes[0].extent);
+        } while (strides && dimensions > 1 && (y += gridDim.y) < plan.axes[1].extent);
+    } while (strides && dimensions > 2 && (z += gridDim.z) < plan.axes[2].extent);
 }
 
 template <int threads, bool unrolls, class Visit>
 FERRY_INLINE_ void ferry_walk_line_(const ferry_plan_ &plan, Visit visit)
 {
     const int tile = threads * plan.depth;
-    const int64_t end = plan.extent[0];
+    const int64_t end = plan.axes[0].extent;
     int64_t x = (int64_t)blockIdx.x * tile + (int)threadIdx.x - plan.lead;
 #pragma unroll 1
     for (; x < end; x += (int64_t)gridDim.x * tile) {
@@ -150,7 +150,7 @@ FERRY_INLINE_ void ferry_walk_line_(const ferry_plan_ &plan, Visit visit)
 template <bool unrolls, class Visit>
 FERRY_INLINE_ void ferry_walk_column_(const ferry_plan_ &plan, int64_t x, int64_t z, Visit visit)
 {
-    const int64_t end = plan.extent[1];
+    const int64_t end = plan.axes[1].extent;
     int64_t y = (blockIdx.y * blockDim.y + threadIdx.y) * plan.depth;
 #pragma unroll 1
     for (; y < end; y += gridDim.y * blockDim.y * plan.depth) {
@@ -171,10 +171,10 @@ FERRY_INLINE_ void ferry_walk_tiles_(const ferry_plan_ &plan, Visit visit)
 {
     int64_t z = dimensions > 2 ? blockIdx.z * blockDim.z + threadIdx.z : 0;
 #pragma unroll 1
-    for (; dimensions == 2 || z < plan.extent[2]; z += gridDim.z * blockDim.z) {
+    for (; dimensions == 2 || z < plan.axes[2].extent; z += gridDim.z * blockDim.z) {
         int64_t x = (int64_t)blockIdx.x * blockDim.x + (int)threadIdx.x - plan.lead;
 #pragma unroll 1
-        for (; x < plan.extent[0]; x += (int64_t)gridDim.x * blockDim.x)
+        for (; x < plan.axes[0].extent; x += (int64_t)gridDim.x * blockDim.x)
             if (x >= 0)
                 ferry_walk_column_<unrolls>(plan, x, z, visit);
         if (dimensions == 2)
@@ -185,7 +185,7 @@ FERRY_INLINE_ void ferry_walk_tiles_(const ferry_plan_ &plan, Visit visit)
 template <int axis>
 FERRY_INLINE_ int64_t ferry_index_(const ferry_plan_ &plan, int64_t x, int64_t y, int64_t z)
 {
-    return plan.begin[axis] + (axis == 0 ? x : axis == 1 ? y : z);
+    return plan.axes[axis].begin + (axis == 0 ? x : axis == 1 ? y : z);
 }
 
 /* One index for each thread, in a grid that covers a range of less than 2^31. */
@@ -196,8 +196,9 @@ FERRY_INLINE_ void ferry_walk_once_(const ferry_plan_ &plan, Visit visit)
         blockIdx.x * (dimensions > 1 ? blockDim.x : threads) + threadIdx.x - plan.lead;
     const unsigned y = dimensions > 1 ? blockIdx.y * blockDim.y + threadIdx.y : 0;
     const unsigned z = dimensions > 2 ? blockIdx.z * blockDim.z + threadIdx.z : 0;
-    if (x < (unsigned)plan.extent[0] && (dimensions < 2 || y < (unsigned)plan.extent[1]) &&
-        (dimensions < 3 || z < (unsigned)plan.extent[2]))
+    if (x < (unsigned)plan.axes[0].extent &&
+        (dimensions < 2 || y < (unsigned)plan.axes[1].extent) &&
+        (dimensions < 3 || z < (unsigned)plan.axes[2].extent))
         visit(x, y, z);
 }
 
@@ -324,14 +325,14 @@ FERRY_INLINE_ void ferry_finish_(const ferry_plan_ &plan, Reductions... reductio
 #define FERRY_RESTRICT_IF_const __restrict__
 #define FERRY_RESTRICT_IF_
 
-#define FERRY_TAKE_VALUE_(type, name) , const type ferry_argument_##name
-#define FERRY_TAKE_ARRAY00_(qualifier, type, name) , qualifier type *ferry_argument_##name
+#define FERRY_TAKE_VALUE_(type, name) const type ferry_argument_##name,
+#define FERRY_TAKE_ARRAY00_(qualifier, type, name) qualifier type *ferry_argument_##name,
 #define FERRY_TAKE_ARRAY01_ FERRY_TAKE_ARRAY00_
 #define FERRY_TAKE_ARRAY10_(qualifier, type, name) \
-    , qualifier type *__restrict__ ferry_argument_##name
+    qualifier type *__restrict__ ferry_argument_##name,
 #define FERRY_TAKE_ARRAY11_(qualifier, type, name) \
-    , qualifier type *FERRY_RESTRICT_IF_##qualifier ferry_argument_##name
-#define FERRY_TAKE_TARGET_(operation, type, name) , type *ferry_argument_##name
+    qualifier type *FERRY_RESTRICT_IF_##qualifier ferry_argument_##name,
+#define FERRY_TAKE_TARGET_(operation, type, name) type *ferry_argument_##name,
 
 #define FERRY_SHARED_MEMBER_(type, name, count) \
     alignas(FERRY_SHARED_ALIGNMENT_) alignas(type) type ferry_array_##name[count];
@@ -357,9 +358,9 @@ constexpr int ferry_block_threads_(bool is_team, long lanes)
 
 #define FERRY_ENTRY_(name, entry, restricts, is_team, id, ...) \
     extern "C" __global__ void __launch_bounds__(id##_threads) name( \
-        const ferry_plan_ ferry_this_ FERRY_EACH_((FERRY_SKIP_, FERRY_TAKE_VALUE_, \
-            FERRY_TAKE_ARRAY##restricts##is_team##_, FERRY_SKIP_, FERRY_TAKE_TARGET_), \
-            __VA_ARGS__)) \
+        FERRY_EACH_((FERRY_SKIP_, FERRY_TAKE_VALUE_, FERRY_TAKE_ARRAY##restricts##is_team##_, \
+                     FERRY_SKIP_, FERRY_TAKE_TARGET_), __VA_ARGS__) \
+        const ferry_plan_ ferry_this_) \
     { \
         typedef id##_arrays ferry_arrays_; \
         constexpr int ferry_last_ = FERRY_DIMENSIONS_(__VA_ARGS__) - 1; \

@@ -37,7 +37,7 @@ static void cut_tiles(const struct cuda_kernel *kernel, unsigned dimensions,
                       struct ferry_plan_ *plan, unsigned block[3], uint64_t tiles[3])
 {
     if (tiles[0] > kernel->threads && kernel->threads % WARP == 0)
-        plan->lead = (int)((uint64_t)plan->begin[0] % WARP);
+        plan->lead = (int)((uint64_t)plan->axes[0].begin % WARP);
     tiles[0] += (uint64_t)plan->lead;
     if (dimensions > 1)
         shape_block(kernel->threads, tiles, block);
@@ -63,12 +63,12 @@ bool cuda_lay_out(const struct cuda_kernel *kernel, const struct backend_launch 
 {
     const unsigned dimensions = launch->signature->dimensions;
     uint64_t tiles[3] = {1, 1, 1};
-    *plan = (struct ferry_plan_){.extent = {1, 1, 1}, .depth = 1};
+    *plan = (struct ferry_plan_){.axes = {{0, 1}, {0, 1}, {0, 1}}, .depth = 1};
     for (unsigned axis = 0; axis < dimensions; axis++) {
         const unsigned index = dimensions - 1 - axis;
-        plan->begin[axis] = launch->begin[index];
-        plan->extent[axis] = launch->end[index] - launch->begin[index];
-        tiles[axis] = (uint64_t)plan->extent[axis];
+        plan->axes[axis].begin = launch->begin[index];
+        plan->axes[axis].extent = launch->end[index] - launch->begin[index];
+        tiles[axis] = (uint64_t)plan->axes[axis].extent;
     }
 
     node->block[0] = kernel->threads;

@@ -4,7 +4,8 @@
 /* Past this, counting the blocks in costs more than the signal saves. */
 enum { MOST_BLOCKS_TO_SIGNAL = 1024 };
 
-static void gather(const struct backend_launch *launch, cu_pointer *addresses, void **arguments)
+/* Returns where the next argument goes. */
+static void **gather(const struct backend_launch *launch, cu_pointer *addresses, void **arguments)
 {
     for (unsigned i = 0; i < launch->signature->count; i++) {
         const unsigned role = launch->signature->parameters[i].role;
@@ -15,6 +16,7 @@ static void gather(const struct backend_launch *launch, cu_pointer *addresses, v
             *arguments++ = &addresses[i];
         }
     }
+    return arguments;
 }
 
 static enum ferry_entry_ choose_entry(const struct backend_launch *launch,
@@ -26,8 +28,8 @@ static enum ferry_entry_ choose_entry(const struct backend_launch *launch,
         return FERRY_ENTRY_DEEP_;
     if (launch->signature->is_team)
         return is_covered ? FERRY_ENTRY_ONCE_ : FERRY_ENTRY_GENERAL_;
-    return is_covered && plan->depth == 1 && plan->extent[0] <= INT32_MAX ? FERRY_ENTRY_ONCE_
-                                                                          : FERRY_ENTRY_DEEP_;
+    return is_covered && plan->depth == 1 && plan->axes[0].extent <= INT32_MAX ? FERRY_ENTRY_ONCE_
+                                                                               : FERRY_ENTRY_DEEP_;
 }
 
 ferry_status cuda_launch(backend_stream *stream, const struct backend_launch *launch)
@@ -51,8 +53,7 @@ ferry_status cuda_launch(backend_stream *stream, const struct backend_launch *la
         return cuda_enqueue(self, &node);
     }
 
-    arguments[0] = &plan;
-    gather(launch, addresses, arguments + 1);
+    *gather(launch, addresses, arguments) = &plan;
     node.kernel = kernel->entries[choose_entry(launch, &plan, is_covered)];
 
     /* The owner of a wrapped stream may ask the driver whether it is idle, so that one is waited

@@ -23,15 +23,18 @@ struct ferry_scratch_ {
     unsigned long long partials[FERRY_PARTIALS_];
 };
 
-/* The first argument of every entry. Axes are the grid's: 0 is x, the kernel's last index. */
+/* The last argument of every entry. What a short kernel reads comes first, so that it shares a line
+ * of the constant cache with the kernel's own arguments. */
 struct ferry_plan_ {
-    long long begin[3];
-    long long extent[3];
-    struct ferry_scratch_ *scratch;
     unsigned *signal; /* a host word that gets `ticket` once all else is written, or null */
-    unsigned ticket;
-    int depth; /* 1 or FERRY_DEPTH_ */
     int lead;  /* idle threads before the first index, so that warps start on whole cache lines */
+    int depth; /* 1 or FERRY_DEPTH_ */
+    struct {
+        long long begin;
+        long long extent;
+    } axes[3]; /* the grid's: 0 is x, the kernel's last index */
+    struct ferry_scratch_ *scratch;
+    unsigned ticket;
 };
 
 #endif

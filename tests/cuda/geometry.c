@@ -40,7 +40,7 @@ static void check_shape(unsigned threads, unsigned reductions, bool is_team, fer
         ASSERT(grid[axis] >= 1 && block[axis] >= 1);
         const int depth = axis == (range.dimensions > 1) ? shape.plan.depth : 1;
         const int64_t each = is_team ? 1 : (int64_t)block[axis] * depth;
-        const int64_t needed = shape.plan.extent[axis] + (axis == 0 ? shape.plan.lead : 0);
+        const int64_t needed = shape.plan.axes[axis].extent + (axis == 0 ? shape.plan.lead : 0);
         ASSERT((grid[axis] - 1) * each < needed);
         ASSERT(!shape.is_covered || grid[axis] * each >= needed);
     }
