@@ -1,8 +1,8 @@
 /* Flushes for streams that are in a burst of commands.
  *
  * A flush adds a quarter to the cost of a launch on a GPU. So a stream flushes itself only now and
- * then, and in between it leaves a note for a thread that flushes it a little later. No command
- * stays unflushed, and one that comes alone is flushed at once.
+ * then, and in between it leaves a note for a thread that flushes it once the burst is over. No
+ * command stays unflushed, and one that comes alone is flushed at once.
  */
 #include <stdlib.h>
 
@@ -16,9 +16,7 @@ enum { BURST_NANOSECONDS = 100000, ROUND_NANOSECONDS = 250000 };
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t has_work;
-    backend_stream *first; /* under the lock: the streams whose `owed` is set, oldest first */
-    backend_stream *last;  /* under the lock */
-    size_t count;          /* under the lock */
+    backend_stream *first; /* under the lock: the streams whose `owed` is set */
     bool is_running;       /* under the lock */
 
     pthread_mutex_t
@@ -31,28 +29,37 @@ static struct {
 /* Under the lock. Returns the queue that the stream owed a flush. */
 static cl_command_queue strike_off(backend_stream *stream)
 {
-    backend_stream *previous = NULL;
     backend_stream **link = &flusher.first;
-    for (; *link != stream; link = &previous->next_owing)
-        previous = *link;
+    while (*link != stream)
+        link = &(*link)->next_owing;
     *link = stream->next_owing;
-    if (flusher.last == stream)
-        flusher.last = previous;
-    flusher.count--;
     return atomic_exchange(&stream->owed, NULL);
+}
+
+/* Under the lock. A stream that is still flushing itself is passed over: the thread would only
+ * fight it for the driver's lock. */
+static backend_stream *find_quiet(void)
+{
+    const int64_t now = clock_now();
+    backend_stream *stream = flusher.first;
+    while (stream != NULL && now - stream->flushed_at < ROUND_NANOSECONDS)
+        stream = stream->next_owing;
+    return stream;
 }
 
 /* The note goes before the flush, so a command whose stream still saw the note is covered. A
  * failure is left for the stream's own next call to find. */
-static void flush_first(void)
+static bool flush_one(void)
 {
     pthread_mutex_lock(&flusher.driver_lock);
     pthread_mutex_lock(&flusher.lock);
-    cl_command_queue queue = flusher.first != NULL ? strike_off(flusher.first) : NULL;
+    backend_stream *stream = find_quiet();
+    cl_command_queue queue = stream != NULL ? strike_off(stream) : NULL;
     pthread_mutex_unlock(&flusher.lock);
     if (queue != NULL && !flusher.is_stopped)
         cl.Flush(queue);
     pthread_mutex_unlock(&flusher.driver_lock);
+    return queue != NULL;
 }
 
 static void *run_flusher(void *unused)
@@ -60,12 +67,11 @@ static void *run_flusher(void *unused)
     for (;;) {
         nanosleep(&(struct timespec){.tv_nsec = ROUND_NANOSECONDS}, NULL);
         pthread_mutex_lock(&flusher.lock);
-        size_t count = flusher.count;
-        if (count == 0)
+        while (flusher.first == NULL)
             pthread_cond_wait(&flusher.has_work, &flusher.lock);
         pthread_mutex_unlock(&flusher.lock);
-        for (; count > 0; count--)
-            flush_first();
+        while (flush_one())
+            continue;
     }
     return unused;
 }
@@ -92,10 +98,8 @@ static bool leave_note(backend_stream *stream)
     }
     const bool is_running = flusher.is_running;
     if (is_running && atomic_exchange(&stream->owed, stream->queue) == NULL) {
-        stream->next_owing = NULL;
-        *(flusher.last != NULL ? &flusher.last->next_owing : &flusher.first) = stream;
-        flusher.last = stream;
-        flusher.count++;
+        stream->next_owing = flusher.first;
+        flusher.first = stream;
         pthread_cond_signal(&flusher.has_work);
     }
     pthread_mutex_unlock(&flusher.lock);

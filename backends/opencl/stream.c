@@ -110,16 +110,22 @@ static ferry_status query_event(backend_device *device, cl_event event, bool *co
     return FERRY_OK;
 }
 
-/* PoCL crashes when a command fails whose event nobody holds, and runs later commands as if nothing
- * had happened. Only foreign commands make others fail there, so once there are any, a stream keeps
- * each event until it has seen it complete. */
-static ferry_status keep_last(backend_stream *stream)
+/* Drivers run later commands as if one that failed behind a foreign command had not, and PoCL
+ * crashes if nobody holds its event. So once there are foreign commands, a stream keeps each event
+ * that it depends on until it has seen it complete. Short of memory, it takes the risk. */
+static void keep(backend_stream *stream, cl_event event)
 {
-    if (heap_reserve(&stream->kept, &stream->kept_capacity, stream->kept_count + 1,
+    if (event != NULL &&
+        atomic_load_explicit(&stream->device->root->has_foreign_commands, memory_order_relaxed) &&
+        heap_reserve(&stream->kept, &stream->kept_capacity, stream->kept_count + 1,
                      sizeof(cl_event)) == FERRY_OK) {
-        stream->kept[stream->kept_count++] = stream->last;
-        stream->last = NULL;
+        cl.RetainEvent(event);
+        stream->kept[stream->kept_count++] = event;
     }
+}
+
+static ferry_status check_kept(backend_stream *stream)
+{
     while (stream->first_kept < stream->kept_count) {
         bool complete = false;
         TRY(query_event(stream->device, stream->kept[stream->first_kept], &complete));
@@ -140,16 +146,13 @@ ferry_status opencl_enqueued(backend_stream *stream, cl_int error, const cl_even
                              const char *action)
 {
     TRY(opencl_check_fatal(stream->device, error, action));
-    const backend_device *root = stream->device->root;
-    const bool keeps = root->is_pocl && stream->last != NULL &&
-                       atomic_load_explicit(&root->has_foreign_commands, memory_order_relaxed);
-    const ferry_status status = keeps ? keep_last(stream) : FERRY_OK;
+    keep(stream, stream->last);
     opencl_hold(&stream->last, NULL);
     stream->last = *event;
     stream->is_flushed = false;
     if (stream->timer != NULL)
         opencl_timer_note(stream->timer, *event);
-    return status;
+    return check_kept(stream);
 }
 
 /* A wait behind a failed command may never return, so none starts once one is known. */
@@ -171,7 +174,9 @@ static ferry_status check_wait(backend_device *device, cl_int error, cl_event ev
 ferry_status opencl_stream_wait(backend_stream *stream)
 {
     TRY(check_health(stream->device));
-    return check_wait(stream->device, cl.Finish(stream->queue), stream->last);
+    TRY(check_kept(stream));
+    TRY(check_wait(stream->device, cl.Finish(stream->queue), stream->last));
+    return check_kept(stream);
 }
 
 ferry_status opencl_enqueue_marker(backend_stream *stream)
@@ -193,6 +198,7 @@ ferry_status opencl_stream_after(backend_stream *stream, backend_fence *fence)
     TRY(opencl_fence_query(fence, &complete));
     if (complete)
         return FERRY_OK;
+    keep(stream, fence->event);
     cl_event event;
     const cl_int error = cl.EnqueueBarrierWithWaitList(stream->queue, 1, &fence->event,
                                                        opencl_event_for(stream, &event));

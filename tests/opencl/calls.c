@@ -1,0 +1,96 @@
+/* The driver calls that work costs, on the paths that a GPU takes. A CPU's record is made to pass
+ * for a GPU's, and the table of functions gets counters. */
+#include <sched.h>
+
+#include "backends/opencl/device.h"
+#include "tests/opencl/common.h"
+
+enum { COUNT = 32 };
+
+static struct opencl_api real;
+static atomic_int arguments, markers, flushes, events, unflushed;
+
+static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t bytes, const void *value)
+{
+    arguments++;
+    return real.SetKernelArg(kernel, index, bytes, value);
+}
+
+static cl_int mark(cl_command_queue queue, cl_uint count, const cl_event *after, cl_event *event)
+{
+    markers++;
+    return real.EnqueueMarkerWithWaitList(queue, count, after, event);
+}
+
+static cl_int flush(cl_command_queue queue)
+{
+    flushes++;
+    unflushed = 0;
+    return real.Flush(queue);
+}
+
+static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                     const size_t *offset, const size_t *global, const size_t *local, cl_uint count,
+                     const cl_event *after, cl_event *event)
+{
+    events += event != NULL;
+    unflushed++;
+    return real.EnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, after,
+                                     event);
+}
+
+static struct built add;
+static int x[COUNT];
+
+static void add_one(ferry_queue *queue)
+{
+    ASSERT_OK(FERRY_LAUNCH(queue, add.kernel, ferry_range1(0, COUNT), FERRY_ARRAY(x, COUNT), 1));
+}
+
+static void start_counting(void)
+{
+    backend_device *device = NULL;
+    device_info();
+    ASSERT_OK(opencl_device_or_first(&device));
+    device->is_cpu = false;
+    add = build_add();
+    ASSERT_OK(ferry_map(FERRY_SYNC, FERRY_ARRAY(x, COUNT), FERRY_TO));
+    add_one(FERRY_SYNC);
+    real = cl;
+    cl.SetKernelArg = set_argument;
+    cl.EnqueueMarkerWithWaitList = mark;
+    cl.Flush = flush;
+    cl.EnqueueNDRangeKernel = launch;
+}
+
+static void finish(int added)
+{
+    ASSERT_OK(ferry_unmap(FERRY_SYNC, FERRY_ARRAY(x, COUNT), FERRY_FROM));
+    ck_assert_int_eq(x[COUNT - 1], 1 + added);
+    ferry_program_release(add.program);
+}
+
+TEST_ALONE(a_repeated_blocking_launch_is_one_enqueue_and_one_wait)
+{
+    start_counting();
+    for (int i = 0; i < 100; i++)
+        add_one(FERRY_SYNC);
+    ASSERT_THAT(arguments + markers + flushes + events == 0,
+                "%d arguments, %d markers, %d flushes, %d events", arguments, markers, flushes,
+                events);
+    finish(100);
+}
+
+/* A lost flush shows as the test's time limit. */
+TEST_ALONE(the_end_of_a_burst_is_flushed_though_nobody_waits)
+{
+    start_counting();
+    int added = 0;
+    for (int burst = 1; burst <= 20; burst++) {
+        for (int i = 0; i < burst; i++, added++)
+            add_one(FERRY_ASYNC);
+        while (unflushed > 0)
+            sched_yield();
+    }
+    finish(added);
+}
