@@ -3,6 +3,7 @@
 #define FERRY_CORE_CLAIMS_H
 
 #include <ferry.h>
+#include <stdlib.h>
 
 #include "core/spin.h"
 
@@ -22,7 +23,14 @@ struct claims {
     struct claim *items;
     size_t count;
     size_t capacity;
-    size_t sweep; /* where the search for stale claims goes on */
+    size_t sweep;       /* where the search for stale claims goes on */
+    struct claim first; /* `items` while one is enough, which saves most blocks a cache miss */
 };
+
+static inline void claims_free(struct claims *claims)
+{
+    if (claims->items != &claims->first)
+        free(claims->items);
+}
 
 #endif

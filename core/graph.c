@@ -117,7 +117,7 @@ void graph_drop(ferry_graph *graph)
     if (graph->instances != NULL)
         atomic_fetch_add(&graph->root->dead_graphs, 1);
     pthread_mutex_destroy(&graph->lock);
-    free(graph->turn.items);
+    claims_free(&graph->turn);
     free(graph);
 }
 

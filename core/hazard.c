@@ -119,6 +119,23 @@ static bool opens_group(const struct operation *operation, const struct access *
     return access == operation->accesses.items || access[-1].claims != access->claims;
 }
 
+static ferry_status make_room(struct claims *claims, size_t added)
+{
+    if (claims->capacity == 0) {
+        claims->items = &claims->first;
+        claims->capacity = 1;
+    }
+    if (claims->items != &claims->first || claims->count + added == 1)
+        return LIST_RESERVE(*claims, added);
+    struct claim *items = heap_resize(NULL, 1 + added, sizeof *items);
+    if (items == NULL)
+        return FERRY_ERROR_MEMORY;
+    items[0] = claims->first;
+    claims->items = items;
+    claims->capacity = 1 + added;
+    return FERRY_OK;
+}
+
 static ferry_status prepare(struct operation *operation)
 {
     size_t added = 0;
@@ -127,7 +144,7 @@ static ferry_status prepare(struct operation *operation)
         if (added == 1)
             sweep(access->claims);
         TRY(find_conflicts(operation, access));
-        TRY(LIST_RESERVE(*access->claims, added));
+        TRY(make_room(access->claims, added));
     }
     return FERRY_OK;
 }

@@ -111,7 +111,7 @@ ferry_status pool_grow(struct pool *pool, size_t bytes, bool exact, struct block
 
 static void free_record(struct block *block)
 {
-    free(block->claims.items);
+    claims_free(&block->claims);
     free(block);
 }
 

@@ -6,11 +6,10 @@
 #include "core/error.h"
 #include "core/heap.h"
 
-enum { LEAF_RANGES = 64 };
+enum { LEAF_RANGES = 32 };
 
-/* Never empty. The keys repeat the ranges' ends, packed for the search. */
+/* Never empty. */
 struct range_leaf {
-    uintptr_t ends[LEAF_RANGES];
     struct range ranges[LEAF_RANGES];
 };
 
@@ -41,7 +40,12 @@ static size_t branch_after(const struct ranges *set, uintptr_t address)
 
 static size_t slot_after(const struct range_branch *branch, uintptr_t address)
 {
-    return count_up_to(branch->leaf->ends, sizeof(uintptr_t), branch->count, address);
+    /* A large set's leaves are not in the cache: wait for all of its lines at once, not in turn. */
+    const char *leaf = (const char *)branch->leaf;
+    for (size_t at = 0; at < branch->count * sizeof(struct range); at += CACHE_LINE)
+        __builtin_prefetch(leaf + at);
+    return count_up_to(leaf + offsetof(struct range, end), sizeof(struct range), branch->count,
+                       address);
 }
 
 const struct range *ranges_find(const struct ranges *set, uintptr_t begin, uintptr_t end)
@@ -66,14 +70,13 @@ ferry_status ranges_reserve(struct ranges *set)
 static void move_slots(struct range_leaf *to, size_t to_slot, const struct range_leaf *from,
                        size_t from_slot, size_t count)
 {
-    memmove(to->ends + to_slot, from->ends + from_slot, count * sizeof *to->ends);
     memmove(to->ranges + to_slot, from->ranges + from_slot, count * sizeof *to->ranges);
 }
 
 static void set_count(struct range_branch *branch, size_t count)
 {
     branch->count = count;
-    branch->end = branch->leaf->ends[count - 1];
+    branch->end = branch->leaf->ranges[count - 1].end;
 }
 
 static struct range_branch *open_branch(struct ranges *set, size_t index)
@@ -103,7 +106,6 @@ void ranges_insert(struct ranges *set, struct range range)
     }
     const size_t slot = slot_after(branch, range.begin);
     move_slots(branch->leaf, slot + 1, branch->leaf, slot, branch->count - slot);
-    branch->leaf->ends[slot] = range.end;
     branch->leaf->ranges[slot] = range;
     set_count(branch, branch->count + 1);
     set->count++;

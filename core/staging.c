@@ -47,6 +47,18 @@ static ferry_status command(ferry_queue *queue, const struct step *step, char *h
                                      : queue->backend->download(queue->stream, host, place, bytes);
 }
 
+/* Another member holds the lock for one driver call, which is far shorter than a sleep. */
+static void lock_queue(ferry_queue *queue)
+{
+    enum { TRIES = 4096 };
+    for (int i = 0; i < TRIES; i++) {
+        if (pthread_mutex_trylock(&queue->lock) == 0)
+            return;
+        clock_relax();
+    }
+    pthread_mutex_lock(&queue->lock);
+}
+
 /* A chunk that fails loses the device and counts as done, so that everybody comes to an end. */
 static void start_chunk(struct crew *crew, struct slot *slot, size_t chunk)
 {
@@ -56,7 +68,7 @@ static void start_chunk(struct crew *crew, struct slot *slot, size_t chunk)
     slot->bytes = chunk + 1 < crew->chunks ? crew->chunk_bytes : step->bytes - slot->offset;
     if (step->kind == STEP_UPLOAD)
         memcpy(slot->block->pinned.host, step->host + slot->offset, slot->bytes);
-    pthread_mutex_lock(&queue->lock);
+    lock_queue(queue);
     ferry_status status = device_status(queue->device);
     if (status == FERRY_OK)
         status = command(queue, step, slot->block->pinned.host, slot->offset, slot->bytes);
@@ -76,12 +88,14 @@ static void finish_chunk(struct crew *crew, struct slot *slot)
     ferry_queue *queue = crew->queue;
     if (slot->fence == NULL)
         return;
-    pthread_mutex_lock(&queue->lock);
-    const ferry_status status = timeline_pass(queue, slot->fence);
+    if (queue->backend->fence_wait(slot->fence->handle) != FERRY_OK)
+        device_lose(queue->device);
+    else if (crew->step.kind == STEP_DOWNLOAD)
+        memcpy(crew->step.host + slot->offset, slot->block->pinned.host, slot->bytes);
+    lock_queue(queue);
+    timeline_drop_fence(queue, slot->fence);
     pthread_mutex_unlock(&queue->lock);
     slot->fence = NULL;
-    if (status == FERRY_OK && crew->step.kind == STEP_DOWNLOAD)
-        memcpy(crew->step.host + slot->offset, slot->block->pinned.host, slot->bytes);
     crew->done++;
 }
 
