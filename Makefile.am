@@ -13,7 +13,7 @@ lib_LTLIBRARIES = libferry.la
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = libferry.map
+EXTRA_DIST = libferry.map docs
 
 include_HEADERS = include/ferry.h
 ferryincludedir = $(includedir)/ferry

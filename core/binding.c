@@ -67,11 +67,14 @@ ferry_status bindings_add_span(struct operation *operation, struct bindings *bin
     TRY(span_locate(operation, span, mode, location));
     if (span->bytes == 0)
         return FERRY_OK;
-    if (span->kind == FERRY_SPAN_IN_PLACE_)
+    if (span->kind == FERRY_SPAN_IN_PLACE_) {
+        bindings->has_host = true;
         return bind_in_place(operation, binding);
+    }
     if (span->kind == FERRY_SPAN_HOST_)
         TRY(span_locate_mapped(operation, span->base, span->bytes, location));
     binding->is_absent = location->block == NULL;
+    bindings->has_host |= binding->is_absent;
     return binding->is_absent ? FERRY_OK : bind_on_device(operation, binding);
 }
 
@@ -105,6 +108,7 @@ ferry_status bindings_add_result(struct operation *operation, struct bindings *b
         return bindings_add_span(operation, bindings, span, FERRY_WRITE, place);
     struct binding *binding = add(bindings, FERRY_WRITE, place);
     binding->is_result = true;
+    bindings->has_host = true;
     return span_locate(operation, span, FERRY_WRITE, &binding->location);
 }
 
@@ -282,6 +286,8 @@ static ferry_status bring_result(struct operation *operation, const struct bindi
 
 ferry_status bindings_bring(struct operation *operation, struct bindings *bindings, bool in_staging)
 {
+    if (!bindings->has_host)
+        return FERRY_OK;
     for (size_t i = 0; i < bindings->count; i++) {
         if (bindings->items[i].is_result)
             TRY(bring_result(operation, bindings, &bindings->items[i]));
@@ -297,6 +303,8 @@ ferry_status bindings_bring(struct operation *operation, struct bindings *bindin
 
 ferry_status bindings_return(struct operation *operation, const struct bindings *bindings)
 {
+    if (!bindings->has_host)
+        return FERRY_OK;
     TRY(carry_all(operation, bindings, FERRY_FROM));
     for (size_t i = 0; i < bindings->count; i++) {
         const struct binding *binding = &bindings->items[i];

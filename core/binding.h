@@ -19,11 +19,17 @@ struct binding {
     char *staging;                  /* the same bytes for the host, if the temporary is pinned */
 };
 
-/* Only `count` needs to be set at first. */
 struct bindings {
     size_t count;
+    bool has_host; /* if not, none is absent or a result */
     struct binding items[MAX_BINDINGS];
 };
+
+static inline void bindings_clear(struct bindings *bindings)
+{
+    bindings->count = 0;
+    bindings->has_host = false;
+}
 
 /* These set `place` now, or leave it to bindings_bring if the span needs a temporary. */
 ferry_status bindings_add_span(struct operation *operation, struct bindings *bindings,

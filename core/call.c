@@ -134,7 +134,7 @@ static ferry_status build_native_call(struct operation *operation, const void *c
     TRY(begin_call(operation, request));
     struct backend_place places[MAX_BINDINGS];
     struct bindings bindings;
-    bindings.count = 0;
+    bindings_clear(&bindings);
     for (size_t i = 0; i < request->count; i++) {
         const ferry_access *access = &request->accesses[i];
         const ferry_status status =

@@ -149,14 +149,15 @@ static ferry_status prepare(struct operation *operation)
     return FERRY_OK;
 }
 
-ferry_status hazard_claim(struct operation *operation)
+ferry_status hazard_claim(struct operation *operation, const _Atomic uint64_t *version)
 {
     ferry_queue *queue = operation->queue;
     LIST_EACH (const struct access, access, operation->accesses) {
         if (opens_group(operation, access))
             spin_lock(&access->claims->lock);
     }
-    const ferry_status status = prepare(operation);
+    const bool is_outdated = version != NULL && *version != operation->state.table_version;
+    const ferry_status status = is_outdated ? STATUS_STALE : prepare(operation);
     if (status == FERRY_OK) {
         size_t replaced = 0;
         LIST_EACH (const struct access, access, operation->accesses)

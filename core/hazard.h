@@ -8,8 +8,9 @@
 extern struct claims host_claims;
 
 /* Claims all of an operation's accesses at one moment, and adds its dependences. The caller holds
- * the queue's lock and has set the position. On failure nothing is claimed. */
-ferry_status hazard_claim(struct operation *operation);
+ * the queue's lock and has set the position. On failure nothing is claimed. If `version` is given,
+ * and at that moment is not the operation's table version, the status is STATUS_STALE. */
+ferry_status hazard_claim(struct operation *operation, const _Atomic uint64_t *version);
 
 /* Whether an access in this mode would have to wait now. */
 bool hazard_is_pending(struct claims *claims, uintptr_t begin, size_t bytes, unsigned mode);

@@ -8,7 +8,7 @@
 #include "core/clock.h"
 #include "core/thread.h"
 
-enum { SPIN_NANOSECONDS = 100000, RETIRE_SECONDS = 10 };
+enum { SPIN_NANOSECONDS = 200000, RETIRE_SECONDS = 10 };
 
 /* All under the lock. Spinners read `waiting` without it. Every waiting job has an idle thread. */
 static struct {

@@ -215,7 +215,7 @@ static ferry_status add_launch(struct operation *operation, struct kernel_build 
     const struct signature *signature = build->signature;
     uint64_t indices;
     struct bindings bindings;
-    bindings.count = 0;
+    bindings_clear(&bindings);
     TRY(count_indices(build, request->range, &indices));
     TRY(reserve(operation, signature, request));
     TRY(take_arguments(operation, signature, request->args, &bindings));

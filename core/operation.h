@@ -7,6 +7,9 @@
 
 enum { MAX_PATTERN_BYTES = 16, OPERATION_NAME_BYTES = 64, TALLIES = FERRY_COUNT_DEPENDENCES + 1 };
 
+/* The operation must be built again. Not a failure, and it never leaves the library. */
+#define STATUS_STALE ((ferry_status)31)
+
 /* A growing array that keeps its room when the operation is reused. */
 #define LIST(type)                                                                                 \
     struct {                                                                                       \
@@ -143,12 +146,12 @@ struct operation_state {
     bool is_recorded;  /* it goes into a graph and not into the queue */
     bool is_unclaimed; /* another operation's claims cover it */
     bool uses_table;
-    bool has_host_ending;     /* its retirement writes host memory, so it must not linger */
-    bool has_commands;        /* something of it is in the stream */
-    bool releases_host;       /* to the check: it may write host memory, not by a transfer */
-    bool wants_fence;         /* somebody may wait for it though no claim of it is left */
-    bool supersedes;          /* it took over every claim of the operation before it */
-    uint64_t table_additions; /* when its absent spans were looked up */
+    bool has_host_ending;   /* its retirement writes host memory, so it must not linger */
+    bool has_commands;      /* something of it is in the stream */
+    bool releases_host;     /* to the check: it may write host memory, not by a transfer */
+    bool wants_fence;       /* somebody may wait for it though no claim of it is left */
+    bool supersedes;        /* it took over every claim of the operation before it */
+    uint64_t table_version; /* at its first look-up, or 0 */
     struct table_change change;
     uint64_t tally[TALLIES];
     struct subject subject;

@@ -180,7 +180,7 @@ static ferry_status add_claims(struct operation *operation, ferry_graph *graph)
         }
     }
     LIST_EACH (const struct interval, absence, whole->absences)
-        TRY(table_rely_on_absence(operation, *absence, 0));
+        TRY(table_rely_on_absence(operation, *absence));
     LIST_EACH (const struct access, access, whole->accesses)
         TRY(operation_add_access(operation, access->claims, access->begin,
                                  access->end - access->begin, access->mode));

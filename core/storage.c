@@ -23,7 +23,6 @@ static ferry_status open_device(ferry_device *root)
         free(storage);
         return status;
     }
-    storage->table_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
     for (int kind = 0; kind < POOL_KINDS; kind++) {
         storage->pools[kind].root = root;
         storage->pools[kind].kind = (enum pool_kind)kind;

@@ -7,9 +7,9 @@
 #include "core/ranges.h"
 
 struct storage {
-    _Alignas(CACHE_LINE) pthread_rwlock_t table_lock;
+    _Alignas(CACHE_LINE) struct shared_spin table_lock;
     _Alignas(CACHE_LINE) struct ranges table; /* host ranges; each value is a block */
-    uint64_t table_additions;
+    _Atomic uint64_t table_version;           /* counts the mappings added and removed */
     _Alignas(CACHE_LINE) struct pool pools[POOL_KINDS];
 };
 

@@ -32,13 +32,14 @@ static struct operation *take_operation(ferry_queue *queue)
     return operation;
 }
 
-/* A full queue holds up its submitter. */
+/* A full queue holds up its submitter, until there is room for a good many. */
 static ferry_status make_room(ferry_queue *queue)
 {
-    if (queue->submitted % POLL_SPACING == 0)
+    if (queue->submitted % POLL_SPACING == 0 ||
+        queue->submitted - timeline_completed(queue) == QUEUE_DEPTH)
         timeline_poll(queue);
     while (queue->submitted - timeline_completed(queue) == QUEUE_DEPTH)
-        TRY(timeline_wait_locked(queue, timeline_completed(queue) + 1));
+        TRY(timeline_wait_locked(queue, timeline_completed(queue) + QUEUE_DEPTH / 8));
     return FERRY_OK;
 }
 

@@ -12,9 +12,9 @@ ferry_status table_find(ferry_device *root, const void *host, size_t bytes, stru
 {
     struct storage *storage = root->storage;
     const uintptr_t begin = (uintptr_t)host;
-    pthread_rwlock_rdlock(&storage->table_lock);
+    spin_begin_read(&storage->table_lock);
     const struct range *range = ranges_find(&storage->table, begin, begin + bytes);
-    *mapping = (struct mapping){.additions = storage->table_additions};
+    *mapping = (struct mapping){.version = storage->table_version};
     if (range != NULL)
         mapping->host = (struct interval){range->begin, range->end};
     if (range != NULL && range->begin <= begin && begin + bytes <= range->end) {
@@ -23,7 +23,7 @@ ferry_status table_find(ferry_device *root, const void *host, size_t bytes, stru
         mapping->arrival = mapping->block->arrival;
         block_retain(mapping->block);
     }
-    pthread_rwlock_unlock(&storage->table_lock);
+    spin_end_read(&storage->table_lock);
     if (range == NULL || mapping->block != NULL)
         return FERRY_OK;
     return fail(FERRY_ERROR_PARTLY_PRESENT,
@@ -37,18 +37,17 @@ ferry_status table_find_for(struct operation *operation, const void *host, size_
                             struct mapping *mapping)
 {
     TRY(table_find(operation->queue->device->root, host, bytes, mapping));
+    if (!operation->state.uses_table)
+        operation->state.table_version = mapping->version;
     if (mapping->block != NULL)
         return operation_adopt(operation, mapping->block, true);
-    return table_rely_on_absence(
-        operation, (struct interval){(uintptr_t)host, (uintptr_t)host + bytes}, mapping->additions);
+    return table_rely_on_absence(operation,
+                                 (struct interval){(uintptr_t)host, (uintptr_t)host + bytes});
 }
 
-ferry_status table_rely_on_absence(struct operation *operation, struct interval host,
-                                   uint64_t additions)
+ferry_status table_rely_on_absence(struct operation *operation, struct interval host)
 {
     TRY(LIST_RESERVE(operation->absences, 1));
-    if (operation->absences.count == 0)
-        operation->state.table_additions = additions;
     operation->absences.items[operation->absences.count++] = host;
 
     operation->state.uses_table = true;
@@ -92,7 +91,7 @@ static bool mappings_stand(const struct operation *operation)
 
 static bool absences_stand(const struct storage *storage, const struct operation *operation)
 {
-    if (storage->table_additions == operation->state.table_additions)
+    if (storage->table_version == operation->state.table_version)
         return true;
     LIST_EACH (const struct interval, absence, operation->absences) {
         if (ranges_find(&storage->table, absence->begin, absence->end) != NULL)
@@ -103,10 +102,10 @@ static bool absences_stand(const struct storage *storage, const struct operation
 
 ferry_status table_check_unchanged(ferry_device *root, const struct operation *recorded)
 {
-    pthread_rwlock_rdlock(&root->storage->table_lock);
+    spin_begin_read(&root->storage->table_lock);
     const bool are_mapped = mappings_stand(recorded);
     const bool are_absent = absences_stand(root->storage, recorded);
-    pthread_rwlock_unlock(&root->storage->table_lock);
+    spin_end_read(&root->storage->table_lock);
     if (!are_mapped)
         return fail(FERRY_ERROR_ABSENT, "a mapping that the graph uses has ended: it was unmapped "
                                         "after the recording; record the graph again");
@@ -139,7 +138,6 @@ static void apply(struct storage *storage, const struct operation *operation)
         block->arrival = (ferry_event){operation->steps.count > 0 ? operation->queue : NULL,
                                        operation->state.position};
         ranges_insert(&storage->table, (struct range){change->host.begin, change->host.end, block});
-        storage->table_additions++;
         break;
     case CHANGE_RAISE:
         block->map_count++;
@@ -155,30 +153,47 @@ static void apply(struct storage *storage, const struct operation *operation)
     }
 }
 
+/* The version moves before the claim. So an operation that holds its claims' locks and still finds
+ * the version that it was built against comes before every change that matters to it. */
+static ferry_status admit_change(struct storage *storage, struct operation *operation)
+{
+    const struct table_change *change = &operation->state.change;
+    if (!still_holds(storage, operation))
+        return STATUS_STALE;
+    if (change->kind == CHANGE_ADD)
+        TRY(ranges_reserve(&storage->table));
+    if (change->kind == CHANGE_ADD || change->kind == CHANGE_REMOVE)
+        storage->table_version++;
+    TRY(hazard_claim(operation, NULL));
+    apply(storage, operation);
+    return FERRY_OK;
+}
+
 ferry_status table_admit(struct operation *operation)
 {
     if (!operation->state.uses_table)
-        return hazard_claim(operation);
+        return hazard_claim(operation, NULL);
     struct storage *storage = operation->queue->device->root->storage;
-    if (operation->state.change.kind == CHANGE_NONE)
-        pthread_rwlock_rdlock(&storage->table_lock);
-    else
-        pthread_rwlock_wrlock(&storage->table_lock);
-    ferry_status status = still_holds(storage, operation) ? FERRY_OK : STATUS_STALE;
-    if (status == FERRY_OK && operation->state.change.kind == CHANGE_ADD)
-        status = ranges_reserve(&storage->table);
-    if (status == FERRY_OK)
-        status = hazard_claim(operation);
-    if (status == FERRY_OK)
-        apply(storage, operation);
-    pthread_rwlock_unlock(&storage->table_lock);
+    if (operation->state.change.kind != CHANGE_NONE) {
+        spin_begin_write(&storage->table_lock);
+        const ferry_status status = admit_change(storage, operation);
+        spin_end_write(&storage->table_lock);
+        return status;
+    }
+    ferry_status status = hazard_claim(operation, &storage->table_version);
+    if (status != STATUS_STALE)
+        return status;
+    spin_begin_read(&storage->table_lock);
+    if (still_holds(storage, operation))
+        status = hazard_claim(operation, NULL);
+    spin_end_read(&storage->table_lock);
     return status;
 }
 
 size_t table_size(ferry_device *root)
 {
-    pthread_rwlock_rdlock(&root->storage->table_lock);
+    spin_begin_read(&root->storage->table_lock);
     const size_t count = root->storage->table.count;
-    pthread_rwlock_unlock(&root->storage->table_lock);
+    spin_end_read(&root->storage->table_lock);
     return count;
 }

@@ -5,15 +5,12 @@
 
 #include "core/operation.h"
 
-/* Not a failure, and never leaves the library. */
-#define STATUS_STALE ((ferry_status)31)
-
 struct mapping {
     struct block *block; /* with a reference for the caller; NULL if the range is absent */
     struct interval host;
     size_t count;
     ferry_event arrival;
-    uint64_t additions; /* to the table so far */
+    uint64_t version; /* of the table */
 };
 
 /* The mapping that holds a range, which is not empty. It fails if the range is partly present. */
@@ -24,9 +21,7 @@ ferry_status table_find(ferry_device *root, const void *host, size_t bytes,
 ferry_status table_find_for(struct operation *operation, const void *host, size_t bytes,
                             struct mapping *mapping);
 
-/* Makes an operation rely on an absence that held after so many additions, or 0 if unknown. */
-ferry_status table_rely_on_absence(struct operation *operation, struct interval host,
-                                   uint64_t additions);
+ferry_status table_rely_on_absence(struct operation *operation, struct interval host);
 
 /* Refuses the replay of recorded work whose mappings have ended, or whose absent spans are mapped.
  */

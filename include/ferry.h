@@ -19,9 +19,9 @@
 
 /* Without this, GCC warns that an array which a span names may be used uninitialised. */
 #if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__)
-#define FERRY_ADDRESS_ONLY_ __attribute__((__access__(__none__, 1)))
+#define FERRY_UNREAD_(position) __attribute__((__access__(__none__, position)))
 #else
-#define FERRY_ADDRESS_ONLY_
+#define FERRY_UNREAD_(position)
 #endif
 
 #ifdef __cplusplus
@@ -228,7 +228,7 @@ void ferry_pinned_release(void *host);
 ferry_span ferry_buffer_span(ferry_buffer *buffer, size_t offset, size_t bytes);
 
 /** Untyped bytes of host memory. */
-FERRY_ADDRESS_ONLY_ ferry_span ferry_host_span(const void *host, size_t bytes);
+FERRY_UNREAD_(1) ferry_span ferry_host_span(const void *host, size_t bytes);
 
 /** The device copy of a host span. Using it is an error if the span is absent. */
 ferry_span ferry_present(ferry_span host);

@@ -112,7 +112,7 @@ void check_unmap(const struct operation *operation)
 static void report_left(const ferry_device *root)
 {
     struct storage *storage = root->storage;
-    pthread_rwlock_rdlock(&storage->table_lock);
+    spin_begin_read(&storage->table_lock);
     pthread_mutex_lock(&lock);
     for (const struct range *range = ranges_find(&storage->table, 0, UINTPTR_MAX); range != NULL;
          range = ranges_find(&storage->table, range->end, UINTPTR_MAX)) {
@@ -124,7 +124,7 @@ static void report_left(const ferry_device *root)
                 (size_t)(range->end - range->begin), root->name, storage->table.count);
     }
     pthread_mutex_unlock(&lock);
-    pthread_rwlock_unlock(&storage->table_lock);
+    spin_end_read(&storage->table_lock);
 }
 
 void check_finish(void)

@@ -4,13 +4,6 @@
 
 #include <ferry.h>
 
-/* Else gcc takes a pointer to const for a read, and warns of an output that is not yet set. */
-#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__)
-#define FERRY_UNREAD_(position) __attribute__((access(none, position)))
-#else
-#define FERRY_UNREAD_(position)
-#endif
-
 /* A count that is negative or overflows becomes SIZE_MAX bytes, which every use refuses. */
 FERRY_UNREAD_(2)
 static inline ferry_span ferry_typed_span_(int kind, const void *base, size_t first, size_t count,
