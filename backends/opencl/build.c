@@ -7,9 +7,12 @@
 
 #define OPTIONS "-cl-std=CL1.2 -cl-kernel-arg-info -w"
 
-/* Without the last option, a float's quotient and root may be a few bits off other backends'. */
+/* An optimiser adds loads that Oclgrind takes for races, and types that it cannot run. Without
+ * the last option, a float's quotient and root may be a few bits off other backends'. */
 const char *opencl_build_options(const backend_device *device)
 {
+    if (device->is_oclgrind)
+        return OPTIONS " -cl-opt-disable";
     return device->rounds_correctly ? OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt" : OPTIONS;
 }
 
