@@ -120,6 +120,7 @@ TEST(each_argument_is_evaluated_once)
     int32_t words[2] = {0, 0};
     int32_t *next = words;
     int amount = 4;
+    /* NOLINTNEXTLINE(bugprone-macro-repeated-side-effects): the rest are in sizeof or _Generic */
     ASSERT_OK(FERRY_LAUNCH(FERRY_SYNC, kernel("add"), ferry_range1(0, 1), FERRY_ARRAY(next++, 1),
                            amount++));
     ASSERT(next == words + 1 && amount == 5 && words[0] == 4);
