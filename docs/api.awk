@@ -70,6 +70,7 @@ in_comment {
 # A macro shows its name and parameters, and not its body.
 text != "" && !in_macro_body {
     line = $0
+    sub(/^FERRY_UNREAD_\(1\) /, "", line)
     if (match(line, /^#define [A-Z0-9_]+(\([^)]*\))?/))
         line = substr(line, 1, RLENGTH)
     add_names(line)

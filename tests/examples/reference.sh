@@ -1,5 +1,5 @@
 #!/bin/sh
-# docs/api.md says what include/ferry.h says.
+# docs/api.md says what include/ferry.h says, and docs/settings.md has every setting.
 . "$top_srcdir/tests/support/tap.sh"
 cd "$top_srcdir" || exit 1
 
@@ -13,6 +13,13 @@ names_every_function() {
     done
 }
 
+names_every_setting() {
+    for name in $(grep -o '"FERRY_[A-Z_]*"' core/settings.c | tr -d '"'); do
+        grep -Fq "\`$name\`" docs/settings.md || ! echo "$name is missing" || return 1
+    done
+}
+
+check "the manual has every setting" names_every_setting
 check "the reference is current; if not, run make api-reference" is_current
 check "the reference has every function" names_every_function
 finish
