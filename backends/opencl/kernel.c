@@ -203,7 +203,6 @@ static ferry_status measure_arguments(const backend_device *device, backend_kern
 static ferry_status create_entries(const backend_device *device, backend_kernel *kernel,
                                    const struct signature *signature)
 {
-    static const char *const endings[ENTRIES] = {"entry", "disjoint"};
     const bool has_one =
         kernel->shape.is_stand_in || signature->is_team || opencl_is_serial(device);
     kernel->entry_count = has_one ? 1 : ENTRIES;
@@ -212,7 +211,8 @@ static ferry_status create_entries(const backend_device *device, backend_kernel 
         if (kernel->shape.is_stand_in)
             snprintf(name, ENTRY_NAME_BYTES, OPENCL_ADAPTER);
         else
-            snprintf(name, ENTRY_NAME_BYTES, "ferry_kernel_%s_%s", signature->name, endings[i]);
+            snprintf(name, ENTRY_NAME_BYTES, "ferry_kernel_%s_%s", signature->name,
+                     i == ENTRY_PLAIN ? "entry" : "disjoint");
         TRY(create_instance(kernel, i, &kernel->reserve));
     }
     return FERRY_OK;

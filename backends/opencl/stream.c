@@ -48,7 +48,7 @@ static ferry_status create_partials(backend_stream *stream)
     TRY(opencl_buffer_create(stream->device->root, OPENCL_PARTIALS * sizeof zero,
                              &stream->partials));
     const cl_int error = cl.EnqueueWriteBuffer(stream->queue, stream->partials, false, 0,
-                                               sizeof zero, &zero, 0, NULL, NULL);
+                                               sizeof zero, &zero, 0, NULL, &stream->last);
     if (error != OPENCL_SUCCESS)
         cl.ReleaseMemObject(stream->partials);
     return opencl_check(error, "clear a queue's scratch memory");
@@ -80,9 +80,12 @@ free_stream:
 void opencl_stream_destroy(backend_stream *stream)
 {
     opencl_flusher_forget(stream);
-    opencl_hold(&stream->last, NULL);
-    for (size_t i = stream->first_kept; i < stream->kept_count; i++)
-        cl.ReleaseEvent(stream->kept[i]);
+    /* PoCL still writes to a failed event when a command that it was waiting for ends. */
+    if (stream->device->root->fault == 0) {
+        opencl_hold(&stream->last, NULL);
+        for (size_t i = stream->first_kept; i < stream->kept_count; i++)
+            cl.ReleaseEvent(stream->kept[i]);
+    }
     free(stream->kept);
     cl.ReleaseMemObject(stream->partials);
     cl.ReleaseCommandQueue(stream->queue);

@@ -154,11 +154,14 @@ TEST(a_native_call_gets_a_queue_and_buffers_with_offsets)
     ck_assert_ptr_eq(context, ferrys_context());
 }
 
-/* It keeps the barrier's own event, without which PoCL does not survive the failure. */
-static int wait_for_event(const ferry_native *native, void *context)
+/* A user event, and a barrier that waits for it. PoCL survives their failure only while both are
+ * held, so they are never released. */
+static cl_event doomed[2];
+
+static int wait_for_doomed(const ferry_native *native, void *unused)
 {
-    cl_event *events = context;
-    return clEnqueueBarrierWithWaitList(native->stream, 1, &events[0], &events[1]);
+    (void)unused;
+    return clEnqueueBarrierWithWaitList(native->stream, 1, &doomed[0], &doomed[1]);
 }
 
 /* Variant 0 learns of the failure from its own queue, and variant 1 from a queue behind it. */
@@ -172,8 +175,12 @@ TEST_EACH_ALONE(a_failed_command_loses_the_device_and_hangs_nobody, 2)
     ASSERT_OK(ferry_buffer_create(NULL, BYTES, &buffer));
     const ferry_span span = FERRY_BUFFER(buffer, int, 0, COUNT);
 
-    cl_event doomed[2] = {clCreateUserEvent(ferrys_context(), NULL)};
-    ASSERT_OK(ferry_native_call(queues[0], "doomed", wait_for_event, doomed, NULL, 0));
+    for (int i = 0; i < 2; i++) {
+        ASSERT_OK(ferry_fill(queues[i], span, "", 1));
+        ASSERT_OK(ferry_queue_wait(queues[i]));
+    }
+    doomed[0] = clCreateUserEvent(ferrys_context(), NULL);
+    ASSERT_OK(ferry_native_call(queues[0], "doomed", wait_for_doomed, NULL, NULL, 0));
     for (int i = 0; i < 2; i++)
         ASSERT_OK(FERRY_LAUNCH(queues[i], add.kernel, ferry_range1(0, COUNT), span, 1));
     ASSERT(clSetUserEventStatus(doomed[0], CL_OUT_OF_RESOURCES) == 0);
@@ -186,20 +193,17 @@ TEST_EACH_ALONE(a_failed_command_loses_the_device_and_hangs_nobody, 2)
     ferry_queue_release(queues[0]);
     ferry_queue_release(queues[1]);
     ferry_program_release(add.program);
-    clReleaseEvent(doomed[0]);
-    clReleaseEvent(doomed[1]);
 }
 
 TEST_ALONE(a_failure_is_not_hidden_by_later_commands)
 {
     ferry_buffer *buffer;
     ASSERT_OK(ferry_buffer_create(NULL, BYTES, &buffer));
-    cl_event doomed[2] = {clCreateUserEvent(ferrys_context(), NULL)};
-    ASSERT_OK(ferry_native_call(FERRY_ASYNC, "doomed", wait_for_event, doomed, NULL, 0));
+    ASSERT_OK(ferry_fill(FERRY_SYNC, ferry_buffer_span(buffer, 0, BYTES), "", 1));
+    doomed[0] = clCreateUserEvent(ferrys_context(), NULL);
+    ASSERT_OK(ferry_native_call(FERRY_ASYNC, "doomed", wait_for_doomed, NULL, NULL, 0));
     ASSERT(clSetUserEventStatus(doomed[0], CL_OUT_OF_RESOURCES) == 0);
     ASSERT_FAILS(ferry_fill(FERRY_SYNC, ferry_buffer_span(buffer, 0, BYTES), "", 1),
                  FERRY_ERROR_LOST, "OpenCL");
     ferry_buffer_release(buffer);
-    clReleaseEvent(doomed[0]);
-    clReleaseEvent(doomed[1]);
 }
