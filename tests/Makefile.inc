@@ -60,7 +60,8 @@ coverage:
 		CFLAGS='-O0 -g --coverage -fprofile-update=atomic' LDFLAGS=--coverage; }
 	find coverage -name '*.gcda' -delete
 	$(MAKE) $(AM_MAKEFLAGS) -C coverage check
-	cd coverage && gcovr --root $(abs_top_srcdir) --filter '$(abs_top_srcdir)/(core|backends)/' \
+	cd coverage && gcovr --root $(realpath $(srcdir)) \
+		--filter '$(realpath $(srcdir))/(core|backends)/' \
 		--txt - --html-details index.html --fail-under-line $(COVERAGE_FLOOR) core backends
 
 .PHONY: clean-tests check-programs coverage needs-check
