@@ -150,7 +150,9 @@ static void run(backend_stream *stream, const struct cpu_command *command,
     }
     struct cpu_runner guest = *runner;
     guest.seat = cpu_guest_arrive(stream->device);
+    const femode_t own = cpu_use_kernel_modes();
     command->run(stream, command, &guest);
+    fesetmode(&own);
     cpu_guest_leave(guest.seat);
 }
 

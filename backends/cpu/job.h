@@ -2,6 +2,7 @@
 #ifndef FERRY_BACKENDS_CPU_JOB_H
 #define FERRY_BACKENDS_CPU_JOB_H
 
+#include <fenv.h>
 #include <semaphore.h>
 
 #include "backends/cpu/device.h"
@@ -18,6 +19,16 @@ struct cpu_runner {
     struct cpu_worker *seat; /* the worker that it is, or is the guest of; or NULL */
     uint64_t limit;          /* the last position of the stream that it may run */
 };
+
+/* Any thread may get any chunk, so all must round alike and trap on nothing, whatever the program
+ * has chosen for itself. Gives the thread's own modes, for fesetmode to put back. */
+static inline femode_t cpu_use_kernel_modes(void)
+{
+    femode_t own;
+    fegetmode(&own);
+    fesetmode(FE_DFL_MODE);
+    return own;
+}
 
 struct cpu_task {
     /* Runs the indices from `first` to before `end`. They are one chunk if `chunks` was set. */

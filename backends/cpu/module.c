@@ -67,18 +67,19 @@ ferry_status cpu_module_describe(const backend_module *module, struct backend_bi
 }
 
 /* dlopen hands back any loaded library that had the same name, and descriptors are reused. So each
- * load spells its path differently, with a serial number's bits as "./" and "/". The process is
- * named by number, since a debugger that opened /proc/self would read a descriptor of its own. */
+ * load spells its path differently, with a serial number's bits as "./" and "/". The path is this
+ * thread's, since the process's lists nothing once its main thread has ended. It goes by number,
+ * since a debugger that opened /proc/thread-self would read a descriptor of its own. */
 static ferry_status unique_path(int file, struct text *path)
 {
     static atomic_ullong loads;
-    char process[32];
-    const ssize_t length = readlink("/proc/self", process, sizeof process);
+    char thread[32];
+    const ssize_t length = readlink("/proc/thread-self", thread, sizeof thread);
     if (length < 0)
         return fail(
             FERRY_ERROR_SYSTEM,
             "cannot load CPU kernels without /proc; mount it, or compile them ahead of time");
-    TRY(text_print(path, "/proc/%.*s/fd/", (int)length, process));
+    TRY(text_print(path, "/proc/%.*s/fd/", (int)length, thread));
     for (unsigned long long serial = ++loads; serial > 0; serial /= 2)
         TRY(text_print(path, "%s", serial % 2 == 1 ? "./" : "/"));
     return text_print(path, "%d", file);

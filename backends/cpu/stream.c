@@ -3,9 +3,6 @@
 
 #include "core/error.h"
 
-/* 32 MiB: over 100,000 launches. Only a long graph or loop gets that far ahead of the device. */
-enum { MOST_BLOCKS = 1024 };
-
 struct cpu_block {
     struct cpu_block *next; /* the submitter's, until it writes CPU_COMMAND_NEXT_BLOCK here */
     uint64_t free_at; /* the submitter's: the position of the first command after this block */
@@ -34,7 +31,6 @@ static ferry_status allocate_stream(backend_device *device, backend_stream **cre
     stream->partials = partials;
     stream->head_block = stream->tail_block = first;
     stream->head = stream->tail = first->bytes;
-    stream->block_count = 2;
     stream->wake_at = UINT64_MAX;
     pthread_mutex_init(&stream->lock, NULL);
     stream->job.device = device;
@@ -70,16 +66,16 @@ void cpu_stream_destroy(backend_stream *stream)
     pthread_mutex_unlock(&device->lock);
 }
 
+/* The ring has no limit of its own, since the core holds the queue's lock here, and the commands
+ * ahead may be waiting for a thread that needs it. */
 static void move_to_next_block(backend_stream *stream)
 {
     struct cpu_block *full = stream->tail_block;
     if (stream->completed < full->next->free_at) {
-        struct cpu_block *added =
-            stream->block_count < MOST_BLOCKS ? heap_allocate(sizeof *added) : NULL;
+        struct cpu_block *added = heap_allocate(sizeof *added);
         if (added != NULL) {
             added->next = full->next;
             full->next = added;
-            stream->block_count++;
         } else {
             cpu_stream_await(stream, full->next->free_at);
         }

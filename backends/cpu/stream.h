@@ -58,7 +58,6 @@ struct backend_stream {
     /* The submitter's. */
     alignas(CACHE_LINE) struct cpu_block *tail_block;
     char *tail;
-    size_t block_count;
     uint64_t written;
     alignas(CACHE_LINE) _Atomic uint64_t submitted;
 
@@ -87,7 +86,7 @@ ferry_status cpu_stream_create(backend_device *device, void *foreign, backend_st
 void cpu_stream_destroy(backend_stream *stream);
 
 /* Room for a command at the start of a cache line, with `bytes` set and the rest of its start zero.
- * It cannot fail: at worst it waits for earlier commands. */
+ * It cannot fail: if memory has run out, it waits for earlier commands. */
 void *cpu_stream_reserve(backend_stream *stream, size_t bytes);
 
 /* Submits the reserved command. It runs after a kick or a wait, if not before. */

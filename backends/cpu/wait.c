@@ -66,10 +66,13 @@ void cpu_stream_await(backend_stream *stream, uint64_t position)
         .seat = is_confined_to(stream->device) ? cpu_guest_arrive(stream->device) : NULL,
         .limit = position,
     };
-    if (runner.seat != NULL)
+    if (runner.seat != NULL) {
+        const femode_t own = cpu_use_kernel_modes();
         help(stream, &runner);
-    else
+        fesetmode(&own);
+    } else {
         watch(stream, position);
+    }
     cpu_guest_leave(runner.seat);
     if (stream->completed >= position)
         return;

@@ -161,6 +161,7 @@ static void serve(struct cpu_worker *worker)
 static void *run_worker(void *context)
 {
     struct cpu_worker *worker = context;
+    cpu_use_kernel_modes();
     for (;;) {
         worker->is_asleep = true;
         if (!has_work(worker) || !atomic_exchange(&worker->is_asleep, false))

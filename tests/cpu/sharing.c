@@ -1,9 +1,13 @@
 /* How queues share the workers, and what waiting threads and idle workers do. */
+#include <fenv.h>
 #include <glob.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "tests/cpu/hook.h"
 #include "tests/support/gate.h"
@@ -168,6 +172,12 @@ static const char sum_source[] = FERRY_SOURCE(
         *total += (float)(i % 2 * 2 - 1) * (float)(i % 1013) / (float)(i % 97 + 3);
     }
 
+    FERRY_KERNEL(divide, index(i), value(float, x), reduce_min(float, least),
+                 reduce_max(float, most)) {
+        *least = ferry_min(*least, 1 / x);
+        *most = ferry_max(*most, 1 / x);
+    }
+
     FERRY_TEAM_KERNEL(deep, index(t), reduce_sum(int64_t, total), shared(int64_t, tile, 30000)) {
         FERRY_FOR_LANES (k, 30000)
             tile[k] = t;
@@ -202,6 +212,39 @@ TEST_ALONE(a_sum_has_the_same_bits_however_many_cores_are_free)
     }
     trap.is_open = 1;
     finish(held);
+    ferry_program_release(program);
+}
+
+static void check_division(ferry_kernel *divide, ferry_queue *queue, float x, float quotient)
+{
+    float least;
+    float most;
+    ASSERT_OK(FERRY_LAUNCH(queue, divide, ferry_range1(0, 100000), x, &least, &most));
+    ASSERT_OK(ferry_queue_wait(queue));
+    ASSERT_THAT(least == quotient && most == quotient, "1 / %g gave %a to %a", (double)x,
+                (double)least, (double)most);
+}
+
+/* The device's threads start from this one, and this one helps them. */
+TEST_ALONE(a_kernel_ignores_the_floating_point_modes_of_the_program)
+{
+    fesetround(FE_DOWNWARD);
+    feenableexcept(FE_DIVBYZERO);
+    const int traps = fegetexcept();
+    ferry_program *program;
+    ferry_kernel *divide = find_kernel(&program, "divide");
+    check_division(divide, FERRY_SYNC, 3, 0x1.555556p-2F);
+    check_division(divide, FERRY_SYNC, 0, INFINITY);
+    /* A spare thread goes on from a native call to what is queued behind it. */
+    struct trap trap = {0};
+    float least;
+    float most;
+    ASSERT_OK(ferry_native_call(FERRY_ASYNC, NULL, trap_natively, &trap, NULL, 0));
+    ASSERT_OK(FERRY_LAUNCH(FERRY_ASYNC, divide, ferry_range1(0, 1), 3, &least, &most));
+    trap.is_open = 1;
+    ASSERT_OK(ferry_queue_wait(FERRY_ASYNC));
+    ASSERT(least == 0x1.555556p-2F);
+    ASSERT(fegetround() == FE_DOWNWARD && fegetexcept() == traps);
     ferry_program_release(program);
 }
 
@@ -251,6 +294,69 @@ TEST(thousands_of_commands_queue_behind_a_gate)
     finish(queue);
     ASSERT(turn == LAUNCHES * REPLAYS);
     ferry_graph_release(graph);
+}
+
+static bool has_main_thread_ended(void)
+{
+    char text[256] = "";
+    FILE *file = fopen("/proc/self/stat", "r");
+    const bool has_ended =
+        file != NULL && fgets(text, sizeof text, file) != NULL && strstr(text, ") Z ") != NULL;
+    if (file != NULL)
+        fclose(file);
+    return has_ended;
+}
+
+static void *launch_last(void *unused)
+{
+    (void)unused;
+    for (int rounds = 0; !has_main_thread_ended();)
+        hook_pause(&rounds);
+    atomic_int counter = 0;
+    hook_launch(FERRY_SYNC, 10, count, &counter);
+    _exit(counter == 10 ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+TEST_ALONE(a_kernel_is_built_after_the_main_thread_has_ended)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        pthread_t thread;
+        ASSERT(pthread_create(&thread, NULL, launch_last, NULL) == 0);
+        pthread_exit(NULL);
+    }
+    int status;
+    ASSERT(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+}
+
+static const char wide_source[] = FERRY_SOURCE(typedef struct { char bytes[16384]; } page;
+
+                                               FERRY_KERNEL(wide, index(i), value(page, text)){});
+
+/* Commands are made under their queue's lock, which other threads need in order to allocate. */
+TEST(a_command_never_waits_for_room_behind_a_gate)
+{
+    enum { LAUNCHES = 10, REPLAYS = 200 };
+    static const struct {
+        char bytes[16384];
+    } page;
+    ferry_program *program;
+    ferry_kernel *wide;
+    ferry_graph *graph;
+    ferry_queue *queue = new_queue();
+    ASSERT_OK(ferry_program_create(wide_source, NULL, &program));
+    ASSERT_OK(ferry_program_kernel(program, "wide", &wide));
+    ASSERT_OK(ferry_graph_begin(queue));
+    for (int i = 0; i < LAUNCHES; i++)
+        ASSERT_OK(FERRY_LAUNCH(queue, wide, ferry_range1(0, 1), FERRY_VALUE(page)));
+    ASSERT_OK(ferry_graph_end(queue, &graph));
+    struct gate *gate = gate_close(queue, DEVICE_GATE);
+    for (int i = 0; i < REPLAYS; i++)
+        ASSERT_OK(ferry_graph_launch(queue, graph));
+    gate_open(gate);
+    finish(queue);
+    ferry_graph_release(graph);
+    ferry_program_release(program);
 }
 
 /* How often Ferry's threads have gone to sleep, or -1 if one is awake. */
