@@ -1,0 +1,86 @@
+/* The backend's own kernels are PTX, which nothing here can run, so these do what they describe.
+ * The PTX itself is tested only on a GPU. */
+#include <math.h>
+#include <string.h>
+
+#include "backends/cuda/objects.h"
+#include "tests/fake/cuda/driver.h"
+
+enum { CELL_BYTES = 16 };
+
+static cu_pointer word_argument(const struct fake_launch *launch, int index)
+{
+    return *(const cu_pointer *)launch->arguments[index];
+}
+
+static void fill(const struct fake_launch *launch)
+{
+    const unsigned char *cell = launch->arguments[2];
+    const cu_pointer end = word_argument(launch, 1);
+    for (cu_pointer at = word_argument(launch, 0); at < end;) {
+        if (at % CELL_BYTES == 0 && end - at >= CELL_BYTES) {
+            memcpy(host_address(at), cell, CELL_BYTES);
+            at += CELL_BYTES;
+        } else {
+            *(unsigned char *)host_address(at) = cell[at % CELL_BYTES];
+            at++;
+        }
+    }
+}
+
+static void begin_loop(const struct fake_launch *launch)
+{
+    memcpy(host_address(word_argument(launch, 0)), launch->arguments[1],
+           sizeof(struct cuda_loop_state));
+}
+
+#define LOAD(code, type)                                                                           \
+    case FERRY_TYPE_##code:                                                                        \
+        return (double)*(const type *)value;
+
+static double load(uint32_t type, const void *value)
+{
+    switch (type) {
+        LOAD(INT8, int8_t)
+        LOAD(INT16, int16_t)
+        LOAD(UINT16, uint16_t)
+        LOAD(INT32, int32_t)
+        LOAD(UINT32, uint32_t)
+        LOAD(INT64, int64_t)
+        LOAD(UINT64, uint64_t)
+        LOAD(FLOAT, float)
+        LOAD(DOUBLE, double)
+    default:
+        return *(const uint8_t *)value;
+    }
+}
+
+/* A condition's handle is the address of its flag. */
+static void test_loop(const struct fake_launch *launch)
+{
+    struct cuda_loop_state *state = host_address(word_argument(launch, 0));
+    const double value = load(state->type, host_address(state->value));
+    const bool holds =
+        state->condition == FERRY_WHILE_ABOVE ? value > state->threshold : value != 0;
+    if (++state->turns < state->limit && holds && !isnan(value))
+        return;
+    const ferry_stop stop = holds ? FERRY_STOP_LIMIT : FERRY_STOP_DONE;
+    *(ferry_loop_result *)host_address(state->result) =
+        (ferry_loop_result){state->turns, value, isnan(value) ? FERRY_STOP_NAN : stop};
+    *(bool *)host_address(word_argument(launch, 1)) = false;
+}
+
+const struct fake_entry *builtin_find(const char *ptx, const char *name)
+{
+    static const struct {
+        const char *name;
+        struct fake_entry entry;
+    } builtins[] = {{"ferry_fill", {fill, 3, {8, 8, CELL_BYTES}}},
+                    {"ferry_loop_begin", {begin_loop, 2, {8, sizeof(struct cuda_loop_state)}}},
+                    {"ferry_loop_test", {test_loop, 2, {8, 8}}}};
+    for (size_t i = 0; i < sizeof builtins / sizeof *builtins; i++) {
+        if (strcmp(builtins[i].name, name) == 0 && strstr(ptx, name) != NULL)
+            return &builtins[i].entry;
+    }
+    return NULL;
+}

@@ -1,0 +1,96 @@
+/* A fake libcuda.so.1. Device memory is the host's, and each stream is a thread. */
+#ifndef TESTS_FAKE_CUDA_DRIVER_H
+#define TESTS_FAKE_CUDA_DRIVER_H
+
+#include <pthread.h>
+
+#include "backends/cuda/api.h"
+#include "tests/fake/cuda/entry.h"
+#include "tests/fake/fake.h"
+
+#define DECLARE(name, version, parameters) cu_result name parameters;
+CU_REQUIRED_FUNCTIONS(DECLARE)
+CU_OPTIONAL_FUNCTIONS(DECLARE)
+cu_result cuDriverGetVersion(int *version);
+cu_result cuGetProcAddress_v2(const char *name, void **function, int version, uint64_t flags,
+                              unsigned *outcome);
+
+#pragma GCC visibility push(hidden)
+
+enum {
+    CUDA_ERROR_INVALID_VALUE = 1,
+    CUDA_ERROR_INVALID_CONTEXT = 201,
+    CUDA_ERROR_INVALID_PTX = 218,
+    CUDA_ERROR_INVALID_HANDLE = 400,
+    CUDA_ERROR_UNKNOWN = 999
+};
+
+enum { MAX_GPUS = 8, MULTIPROCESSORS = 18, GROUP_MULTIPROCESSORS = 2 };
+#define GPU_BYTES ((size_t)2 << 30)
+
+/* A primary context, or a green one, which is also its own green handle. */
+struct CUctx_st {
+    struct gpu *gpu;
+    unsigned multiprocessors;
+};
+
+struct gpu {
+    struct CUctx_st primary;
+    int ordinal;
+    _Atomic cu_result fault;
+    atomic_size_t allocated;
+};
+
+/* What a stream runs, and what a graph is a list of. It is one allocation. */
+struct command {
+    struct command *next;
+    size_t size;
+    uint64_t number; /* of all commands ever submitted */
+    void (*run)(const struct command *command, struct gpu *gpu);
+    void *object;
+    union {
+        struct {
+            void *to;
+            const void *from; /* NULL for the payload */
+            size_t bytes;
+        } copy;
+        struct fake_launch launch;
+    };
+    _Alignas(64) unsigned char payload[];
+};
+
+#define CHECK(call)                                                                                \
+    do {                                                                                           \
+        const cu_result result_ = (call);                                                          \
+        if (result_ != CUDA_SUCCESS)                                                               \
+            return result_;                                                                        \
+    } while (0)
+
+/* context.c. A call begins with one of these, which fail it on request or after a fault. */
+cu_result enter(const char *function);
+cu_result enter_on(const char *function, const struct gpu *gpu);
+cu_result enter_current(const char *function, struct gpu **gpu);
+
+/* stream.c */
+struct command *command_create(void (*run)(const struct command *, struct gpu *), void *object,
+                               size_t payload_bytes);
+struct gpu *stream_gpu(const char *function, cu_stream stream);
+void stream_submit(cu_stream stream, struct command *command);
+void stream_drain(cu_stream stream);
+/* Waits for all that was submitted to the GPU so far. */
+void gpu_drain(const struct gpu *gpu);
+
+/* memory.c */
+struct command *copy_command(const char *function, cu_pointer to, cu_pointer from, size_t bytes);
+void *host_address(cu_pointer pointer);
+
+/* kernel.c */
+cu_result kernel_command(const char *function, const cu_kernel_node *node, const struct gpu *gpu,
+                         struct command **command);
+
+/* builtin.c */
+const struct fake_entry *builtin_find(const char *ptx, const char *name);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,33 @@
+/* Makes PoCL's device look like a GPU, or like one that lacks something. */
+#include <stdio.h>
+#include <string.h>
+
+#include "tests/fake/opencl/layer.h"
+
+static bool is_hidden(cl_uint property)
+{
+    static const struct {
+        cl_uint property;
+        const char *feature;
+    } features[] = {{OPENCL_DEVICE_DOUBLE_FP_CONFIG, "doubles"},
+                    {OPENCL_DEVICE_PARTITION_MAX_SUB_DEVICES, "sub-devices"},
+                    {OPENCL_DEVICE_COMPILER_AVAILABLE, "compiler"},
+                    {OPENCL_DEVICE_SVM_CAPABILITIES, "svm"},
+                    {OPENCL_DEVICE_HOST_UNIFIED_MEMORY, "unified-memory"}};
+    for (size_t i = 0; i < sizeof features / sizeof *features; i++) {
+        if (features[i].property == property)
+            return fake_lacks(features[i].feature);
+    }
+    return false;
+}
+
+void disguise(cl_uint property, void *answer, size_t bytes)
+{
+    if (is_hidden(property))
+        memset(answer, 0, bytes);
+    if (property == OPENCL_DEVICE_TYPE && fake_setting("FAKE_OPENCL_GPU", 0) != 0)
+        *(cl_ulong *)answer = OPENCL_DEVICE_TYPE_GPU;
+    /* The backend knows that PoCL has sub-devices, whatever it answers. */
+    if (property == OPENCL_PLATFORM_NAME && fake_lacks("sub-devices"))
+        snprintf(answer, bytes, "Fake");
+}
