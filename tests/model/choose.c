@@ -245,7 +245,7 @@ static bool draw_launch(struct zone *zone, int root, struct action *action)
     if (action->kind == NATIVE_COPY)
         return bytes > 0 && !overlap(&action->to, &action->from);
     if (action->kind == MIX) {
-        action->stride = one_in(zone, 3) ? 2 : 1;
+        action->stride = one_in(zone, 3) && bytes > WORD ? 2 : 1;
         action->other = one_in(zone, 8) ? action->to : choose_operand(zone, root, action, bytes);
     }
     return may_feed(action, &action->from) && may_feed(action, &action->other);
