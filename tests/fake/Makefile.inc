@@ -19,4 +19,39 @@ EXTRA_DIST += tests/fake/cuda/shim.h
 
 tests_fake_libOpenCL_la_SOURCES = tests/fake/fake.c tests/fake/opencl/layer.h \
 	tests/fake/opencl/disguise.c tests/fake/opencl/hold.c tests/fake/opencl/layer.c
-tests_fake_libOpenCL_la_LDFLAGS = $(FAKE_LDFLAGS) -version-info 1
+# Its file must not have the name of the real one, which it loads.
+tests_fake_libOpenCL_la_LDFLAGS = $(FAKE_LDFLAGS) -version-info 1:99
+
+check_PROGRAMS += tests/fake/drivers
+tests_fake_drivers_SOURCES = tests/fake/control.h tests/fake/choice.c tests/fake/faults.c
+tests_fake_drivers_LDADD = $(TEST_SUPPORT) libferry.la
+tests_fake_drivers_LDFLAGS = -no-install
+
+# PROGRAM.fake-MACHINE.test runs a program on one of the machines of with.sh.
+FAKE_RUNS = tests/fake/drivers.fake-cuda.test \
+	tests/conformance/conformance.fake-cuda.test \
+	tests/conformance/conformance.fake-opencl-gpu.test \
+	tests/language/language.fake-cuda.test \
+	tests/cuda/device.fake-cuda.test \
+	tests/model/model.fake-two-gpus.test \
+	tests/model/model.fake-opencl.test \
+	tests/unit/sweeps.fake-cuda.test \
+	tests/unit/sweeps.fake-opencl-gpu.test
+TESTS += $(FAKE_RUNS)
+CLEANFILES += $(FAKE_RUNS)
+EXTRA_DIST += tests/fake/with.sh
+
+write_fake_run = printf '\#!/bin/sh\n%s exec "%s" . %s "%s" %s\n' '$(FAKE_SETTINGS)' \
+	'$(abs_top_srcdir)/tests/fake/with.sh' $(1) '$<' '$(FAKE_ARGUMENTS)' >$@ && chmod +x $@
+%.fake-cuda.test: % $(FAKE_DRIVERS)
+	$(AM_V_at)$(call write_fake_run,cuda)
+%.fake-two-gpus.test: % $(FAKE_DRIVERS)
+	$(AM_V_at)$(call write_fake_run,two-gpus)
+%.fake-opencl.test: % $(FAKE_DRIVERS)
+	$(AM_V_at)$(call write_fake_run,opencl)
+%.fake-opencl-gpu.test: % $(FAKE_DRIVERS)
+	$(AM_V_at)$(call write_fake_run,opencl-gpu)
+
+tests/conformance/conformance.fake-cuda.test: FAKE_ARGUMENTS = -at_full_size
+tests/conformance/conformance.fake-opencl-gpu.test: FAKE_ARGUMENTS = -at_full_size
+tests/unit/sweeps.fake-opencl-gpu.test: FAKE_SETTINGS = SWEEP_STEP=$${SWEEP_STEP-7}

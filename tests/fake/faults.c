@@ -1,0 +1,163 @@
+/* Drivers that fault, or that lack something. */
+#include "tests/fake/control.h"
+
+#include <pthread.h>
+
+#include "tests/support/gate.h"
+#include "tests/support/test.h"
+
+static const char source[] =
+    FERRY_SOURCE(FERRY_KERNEL(lower, index(i), inout(int32_t, x)) { x[i] -= 1; });
+
+static ferry_program *program;
+
+static ferry_kernel *build(void)
+{
+    ferry_kernel *kernel;
+    if (program == NULL)
+        ASSERT_OK(ferry_program_create(source, NULL, &program));
+    ASSERT_OK(ferry_program_kernel(program, "lower", &kernel));
+    return kernel;
+}
+
+static void expect_a_launch_to_work(void)
+{
+    int32_t word = 5;
+    ASSERT_OK(FERRY_LAUNCH(FERRY_SYNC, build(), ferry_range1(0, 1), FERRY_ARRAY(&word, 1)));
+    ASSERT(word == 4);
+}
+
+static void use(const char *backend)
+{
+    ferry_device *device;
+    setenv("FERRY_BACKEND", backend, 1);
+    if (strcmp(backend, "opencl") == 0 && ferry_device_find(backend, &device) != FERRY_OK)
+        test_skip("it needs PoCL");
+}
+
+static void *wait_in_vain(void *event)
+{
+    ASSERT_FAILS(ferry_event_wait(*(const ferry_event *)event), FERRY_ERROR_LOST, "faulted");
+    return NULL;
+}
+
+static int note_call(void *was_called)
+{
+    *(bool *)was_called = true;
+    return 0;
+}
+
+TEST_EACH_ALONE(a_fault_reaches_every_waiter_and_spares_other_devices, 2)
+{
+    use(variant == 0 ? "cuda" : "opencl");
+    ferry_kernel *kernel = build();
+    ferry_queue *first;
+    ferry_queue *second;
+    ferry_buffer *buffer;
+    ferry_event events[2];
+    pthread_t waiters[2];
+    int32_t word = 1;
+    bool was_called = false;
+    ASSERT_OK(ferry_queue_create(NULL, &first));
+    ASSERT_OK(ferry_queue_create(NULL, &second));
+    ASSERT_OK(ferry_buffer_create(NULL, sizeof word, &buffer));
+    const ferry_span span = FERRY_BUFFER(buffer, int32_t, 0, 1);
+
+    struct gate *gate = gate_close(first, HOST_GATE);
+    fake_control_find()->faults = true;
+    ASSERT_OK(FERRY_LAUNCH(first, kernel, ferry_range1(0, 1), span));
+    ASSERT_OK(ferry_event_record(first, &events[0]));
+    ASSERT_OK(ferry_host_call(first, "behind", note_call, &was_called, NULL, 0));
+    ASSERT_OK(ferry_copy(second, FERRY_ARRAY(&word, 1), span));
+    ASSERT_OK(ferry_event_record(second, &events[1]));
+    for (int i = 0; i < 2; i++)
+        ASSERT(pthread_create(&waiters[i], NULL, wait_in_vain, &events[i]) == 0);
+    gate_open(gate);
+    for (int i = 0; i < 2; i++)
+        pthread_join(waiters[i], NULL);
+
+    const char *cause = variant == 0 ? "ILLEGAL_ADDRESS" : "OUT_OF_RESOURCES";
+    ASSERT_FAILS(ferry_queue_wait(first), FERRY_ERROR_LOST, cause);
+    ASSERT_FAILS(ferry_device_wait(NULL), FERRY_ERROR_LOST, cause);
+    ASSERT_FAILS(ferry_fill(second, span, "", 1), FERRY_ERROR_LOST, cause);
+    ASSERT(!was_called);
+    ASSERT(word == 1);
+    ferry_buffer_release(buffer);
+    ferry_queue_release(first);
+    ferry_queue_release(second);
+    ferry_device *cpu;
+    ASSERT_OK(ferry_device_find("cpu", &cpu));
+    ASSERT_OK(ferry_device_use(cpu));
+    expect_a_launch_to_work();
+}
+
+TEST_ALONE(a_fault_on_one_gpu_spares_the_other)
+{
+    setenv("FAKE_CUDA_GPUS", "2", 1);
+    int32_t word = 0;
+    ferry_device *other;
+    fake_control_find()->faults = true;
+    ASSERT_FAILS(FERRY_LAUNCH(FERRY_SYNC, build(), ferry_range1(0, 1), FERRY_ARRAY(&word, 1)),
+                 FERRY_ERROR_LOST, "cuda:0");
+    ASSERT_OK(ferry_device_find("cuda:1", &other));
+    ASSERT_OK(ferry_device_use(other));
+    expect_a_launch_to_work();
+}
+
+TEST_ALONE(a_driver_without_while_nodes_loops_on_the_host)
+{
+    setenv("FAKE_CUDA_VERSION", "12020", 1);
+    ferry_kernel *kernel = build();
+    int32_t word = 3;
+    ferry_graph *graph;
+    ferry_loop_result result;
+    const ferry_span span = FERRY_ARRAY(&word, 1);
+    ASSERT_OK(ferry_map(FERRY_ASYNC, span, FERRY_TO));
+    ASSERT_OK(ferry_graph_begin(FERRY_ASYNC));
+    ASSERT_OK(FERRY_LAUNCH(FERRY_ASYNC, kernel, ferry_range1(0, 1), span));
+    ASSERT_OK(ferry_graph_end(FERRY_ASYNC, &graph));
+    ASSERT_OK(ferry_graph_loop(FERRY_SYNC, graph, (ferry_loop){span, FERRY_WHILE_NONZERO, 0, 9},
+                               &result));
+    ASSERT_OK(ferry_unmap(FERRY_SYNC, span, FERRY_FROM));
+    ASSERT(result.turns == 3 && result.stop == FERRY_STOP_DONE && word == 0);
+    ferry_graph_release(graph);
+}
+
+TEST_EACH_ALONE(a_driver_that_cannot_split_says_so_and_works_whole, 2)
+{
+    setenv("FAKE_CUDA_VERSION", "12040", 1);
+    setenv("FAKE_LACKS", "sub-devices", 1);
+    use(variant == 0 ? "cuda" : "opencl");
+    ferry_device *part;
+    ASSERT_FAILS(ferry_device_split(NULL, 1, &part), FERRY_ERROR_UNSUPPORTED,
+                 variant == 0 ? "12.5" : "sub-devices");
+    expect_a_launch_to_work();
+}
+
+TEST_ALONE(a_device_without_doubles_refuses_only_kernels_that_take_them)
+{
+    setenv("FAKE_LACKS", "doubles", 1);
+    use("opencl");
+    ferry_program *halving;
+    ferry_kernel *kernel;
+    ASSERT_OK(ferry_program_create("FERRY_KERNEL(halve, index(i), inout(double, x)) { x[i] /= 2; }",
+                                   NULL, &halving));
+    ASSERT_FAILS(ferry_program_kernel(halving, "halve", &kernel), FERRY_ERROR_UNSUPPORTED,
+                 "double");
+    ferry_program_release(halving);
+    expect_a_launch_to_work();
+}
+
+TEST_ALONE(a_gpu_that_is_newer_than_the_compiler_runs_its_ptx)
+{
+    setenv("FAKE_CUDA_ARCHITECTURE", "120", 1);
+    expect_a_launch_to_work();
+}
+
+TEST_ALONE(a_gpu_that_is_too_old_for_the_compiler_is_named)
+{
+    setenv("FAKE_CUDA_ARCHITECTURE", "35", 1);
+    ferry_kernel *kernel;
+    ASSERT_OK(ferry_program_create(source, NULL, &program));
+    ASSERT_FAILS(ferry_program_kernel(program, "lower", &kernel), FERRY_ERROR_UNSUPPORTED, "sm_35");
+}
