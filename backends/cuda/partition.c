@@ -76,10 +76,18 @@ static ferry_status deal(struct cuda_gpu *gpu, cu_resource *groups, unsigned gro
     return status; /* NOLINT(clang-analyzer-unix.Malloc): the descriptions point into `parts` */
 }
 
+static bool has_green_contexts(void)
+{
+    return cuda.cuDeviceGetDevResource != NULL && cuda.cuGreenCtxGetDevResource != NULL &&
+           cuda.cuDevSmResourceSplitByCount != NULL && cuda.cuDevResourceGenerateDesc != NULL &&
+           cuda.cuGreenCtxCreate != NULL && cuda.cuGreenCtxDestroy != NULL &&
+           cuda.cuCtxFromGreenCtx != NULL && cuda.cuGreenCtxStreamCreate != NULL;
+}
+
 ferry_status cuda_split(backend_device *device, int count, struct backend_description *parts)
 {
     struct cuda_gpu *gpu = cuda_gpu_of(device);
-    if (cuda.cuGreenCtxStreamCreate == NULL)
+    if (!has_green_contexts())
         return fail(
             FERRY_ERROR_UNSUPPORTED,
             "partitions need the green contexts of CUDA 12.5; install NVIDIA driver 555 or later");

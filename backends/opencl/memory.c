@@ -79,23 +79,22 @@ void opencl_free(backend_device *device, backend_memory *memory, size_t bytes)
  * its addresses in a read or a write, and copy them at the speed of the link. */
 static ferry_status pin_mapped(backend_device *device, size_t bytes, struct backend_pinned *pinned)
 {
+    const size_t size = bytes + PINNED_ALIGNMENT;
     cl_mem buffer;
-    TRY(create(device, OPENCL_MEM_ALLOC_HOST_PTR, bytes, NULL, &buffer));
+    TRY(create(device, OPENCL_MEM_ALLOC_HOST_PTR, size, NULL, &buffer));
     cl_int error;
-    void *host =
+    unsigned char *mapped =
         cl.EnqueueMapBuffer(device->service, buffer, true, OPENCL_MAP_READ | OPENCL_MAP_WRITE, 0,
-                            bytes, 0, NULL, NULL, &error);
+                            size, 0, NULL, NULL, &error);
     if (error != OPENCL_SUCCESS) {
         cl.ReleaseMemObject(buffer);
         return opencl_check(error, "pin host memory");
     }
-    const struct backend_pinned mapped = {.host = host, .owner = buffer};
-    if ((uintptr_t)host % PINNED_ALIGNMENT != 0) {
-        opencl_unpin(device, &mapped, bytes);
-        return fail(FERRY_ERROR_SYSTEM, "the OpenCL driver's pinned memory is not aligned to %d",
-                    PINNED_ALIGNMENT);
-    }
-    *pinned = mapped;
+    /* OpenCL promises less alignment than the core does. The byte before the aligned ones counts
+     * those that are skipped before it. */
+    const size_t skipped = PINNED_ALIGNMENT - 1 - (uintptr_t)mapped % PINNED_ALIGNMENT;
+    mapped[skipped] = (unsigned char)skipped;
+    *pinned = (struct backend_pinned){.host = mapped + skipped + 1, .owner = buffer};
     return FERRY_OK;
 }
 
@@ -141,7 +140,8 @@ void opencl_unpin(backend_device *device, const struct backend_pinned *pinned, s
 {
     (void)bytes;
     if (device->pinning == PINNING_MAPPED) {
-        cl.EnqueueUnmapMemObject(device->service, pinned->owner, pinned->host, 0, NULL, NULL);
+        unsigned char *count = (unsigned char *)pinned->host - 1;
+        cl.EnqueueUnmapMemObject(device->service, pinned->owner, count - *count, 0, NULL, NULL);
         cl.Finish(device->service);
         cl.ReleaseMemObject(pinned->owner);
     } else {

@@ -6,8 +6,8 @@ unset CUDA_HOME CUDA_PATH
 case $2 in
 cuda) export FERRY_BACKEND=cuda ;;
 two-gpus) export FERRY_BACKEND=cuda FAKE_CUDA_GPUS=2 ;;
-opencl) export FERRY_BACKEND=opencl ;;
-opencl-gpu) export FERRY_BACKEND=opencl FAKE_OPENCL_GPU=1 FAKE_LACKS=svm,unified-memory ;;
+opencl) export FERRY_BACKEND=opencl FAKE_CUDA_GPUS=0 ;;
+opencl-gpu) export FERRY_BACKEND=opencl FAKE_CUDA_GPUS=0 FAKE_OPENCL_GPU=1 FAKE_LACKS=svm,unified-memory ;;
 *)
     echo "with.sh: there is no machine \"$2\"; give cuda, two-gpus, opencl or opencl-gpu" >&2
     exit 2

@@ -11,8 +11,9 @@
 
 #include "tests/support/test.h"
 
-/* A turn reads host memory over the link, which takes about a microsecond. */
-enum { TURNS_PER_SECOND = 1000000 };
+/* A turn reads host memory over the link, which takes about a microsecond. The fake GPU has
+ * no link. */
+enum { TURNS_PER_SECOND = 1000000, FAKE_SPEED = 4000 };
 
 enum { CL_QUEUE_CONTEXT = 0x1090, CL_COMPLETE = 0 };
 
@@ -152,9 +153,12 @@ static void launch_spin(ferry_queue *queue, struct gate *gate)
     ASSERT_OK(ferry_pinned_create(NULL, sizeof(int32_t), &flag));
     gate->flag = flag;
     *gate->flag = 0;
+    const ferry_device_info *info;
+    ASSERT_OK(ferry_device_describe(NULL, &info));
+    const int speed = strstr(info->model, "Fake") != NULL ? FAKE_SPEED : 1;
     ASSERT_OK(FERRY_LAUNCH(queue, spin_kernel(), ferry_range1(0, 1),
                            ferry_in_place(FERRY_ARRAY((const int32_t *)flag, 1)),
-                           (int64_t)test_seconds() * TURNS_PER_SECOND));
+                           (int64_t)test_seconds() * TURNS_PER_SECOND * speed));
     leave(gate);
 }
 

@@ -92,7 +92,8 @@ cu_result cuGetErrorString(cu_result result, const char **text)
 
 static int count_gpus(void)
 {
-    const long count = fake_setting("FAKE_CUDA_GPUS", 1);
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    const long count = visible != NULL && *visible == '\0' ? 0 : fake_setting("FAKE_CUDA_GPUS", 1);
     return count < MAX_GPUS ? (int)count : MAX_GPUS;
 }
 

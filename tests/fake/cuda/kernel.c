@@ -1,6 +1,8 @@
 /* Libraries, their kernels, and launches. */
 #include <dlfcn.h>
 #include <elf.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -163,6 +165,40 @@ static size_t slot_bytes(const struct fake_entry *entry, unsigned index)
     return ((size_t)entry->bytes[index] / ARGUMENT_ALIGNMENT + 1) * ARGUMENT_ALIGNMENT;
 }
 
+static _Thread_local sigjmp_buf *escape; /* while this thread is in a kernel */
+static struct sigaction earlier_actions[NSIG];
+
+/* Any other thread's fault comes again, to the handler that was there before. */
+static void catch_fault(int number)
+{
+    if (escape != NULL)
+        siglongjmp(*escape, 1);
+    sigaction(number, &earlier_actions[number], NULL);
+}
+
+static void catch_faults(void)
+{
+    const struct sigaction action = {.sa_handler = catch_fault, .sa_flags = SA_NODEFER};
+    sigaction(SIGSEGV, &action, &earlier_actions[SIGSEGV]);
+    sigaction(SIGBUS, &action, &earlier_actions[SIGBUS]);
+}
+
+/* False if the kernel touched an address that does not exist. */
+static bool survives(const struct fake_entry *entry, const struct fake_launch *launch)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, catch_faults);
+    sigjmp_buf here;
+    if (sigsetjmp(here, 0) != 0) {
+        escape = NULL;
+        return false;
+    }
+    escape = &here;
+    entry->run(launch);
+    escape = NULL;
+    return true;
+}
+
 static void run_kernel(const struct command *command, struct gpu *gpu)
 {
     fake_use("a running kernel", command->object, FAKE_KERNEL);
@@ -174,10 +210,8 @@ static void run_kernel(const struct command *command, struct gpu *gpu)
     struct fake_launch launch = command->launch;
     launch.arguments = arguments;
     launch.first_block = (unsigned)fake_random();
-    if (fake_control.faults && atomic_exchange(&fake_control.faults, false))
+    if (atomic_exchange(&fake_control.faults, false) || !survives(entry, &launch))
         gpu->fault = CUDA_ERROR_ILLEGAL_ADDRESS;
-    else
-        entry->run(&launch);
 }
 
 static bool fits(const cu_kernel_node *node)

@@ -167,3 +167,6 @@ FAKE_2(fdim) FAKE_2(copysign) FAKE_2(nextafter)
 FAKE_MATH(fma, (float a, float b, float c), (double a, double b, double c), a, b, c)
 FAKE_MATH(ldexp, (float a, int b), (double a, int b), a, b)
 FAKE_IS(isnan) FAKE_IS(isinf) FAKE_IS(isfinite) FAKE_IS(signbit)
+template <class T> static T abs(T a) { return a < 0 ? -a : a; }
+static inline long labs(long a) { return abs(a); }
+static inline long long llabs(long long a) { return abs(a); }

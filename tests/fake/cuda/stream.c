@@ -140,6 +140,7 @@ static void start_thread(cu_stream stream)
     sigset_t before;
     sigfillset(&all);
     sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
     if (pthread_create(&thread, &attributes, serve, stream) != 0)
