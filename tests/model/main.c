@@ -144,5 +144,6 @@ int main(int count, char **arguments)
            "partitions, up to %d threads)\n",
            (long)operation_count, machine.infos[0]->name, first, seed - 1, machine.root_count,
            machine.site_count - machine.root_count, threads);
+    fflush(stdout);
     return 0;
 }

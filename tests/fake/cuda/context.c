@@ -8,7 +8,8 @@
 enum { CONTEXT_STACK_DEPTH = 8 };
 
 static struct gpu gpus[MAX_GPUS];
-static _Thread_local cu_context stack[CONTEXT_STACK_DEPTH];
+/* LeakSanitizer misreads the thread-local block of a loaded library if it is aligned to only 16. */
+static _Thread_local _Alignas(64) cu_context stack[CONTEXT_STACK_DEPTH];
 static _Thread_local int depth;
 
 cu_result enter(const char *function)
