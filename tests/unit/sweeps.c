@@ -25,7 +25,8 @@ static bool strikes(enum target target)
 {
     if (atomic_fetch_sub_explicit(&countdowns[target], 1, memory_order_relaxed) != 0)
         return false;
-    return has_struck = true;
+    has_struck = true;
+    return true;
 }
 
 /* The library's own calls come here, by the linker's --wrap. */

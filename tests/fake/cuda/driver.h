@@ -86,7 +86,7 @@ void *host_address(cu_pointer pointer);
 
 /* kernel.c */
 cu_result kernel_command(const char *function, const cu_kernel_node *node, const struct gpu *gpu,
-                         struct command **command);
+                         struct command **result);
 
 /* builtin.c */
 const struct fake_entry *builtin_find(const char *ptx, const char *name);
