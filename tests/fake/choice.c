@@ -1,5 +1,4 @@
 /* Which device a process gets, on machines that only fake drivers can stand for. */
-#include <stdio.h>
 
 #include "tests/fake/control.h"
 #include "tests/support/test.h"
@@ -70,4 +69,12 @@ TEST_EACH_ALONE(a_named_device_overrides_the_rank, 3)
     setenv(launchers[0], "1", 1);
     setenv("FERRY_DEVICE", names[variant], 1);
     expect_default("cuda:0");
+}
+
+TEST_ALONE(a_model_alone_picks_the_backend_too)
+{
+    unsetenv("FERRY_BACKEND");
+    setenv("FAKE_CUDA_GPUS", "2", 1);
+    setenv("FERRY_DEVICE", "Fake GPU B", 1);
+    expect_default("cuda:1");
 }

@@ -25,8 +25,7 @@ static void *entries; /* a tree, under the lock */
 bool fake_refuses(const char *function)
 {
     const long number = atomic_fetch_add_explicit(&fake_control.calls, 1, memory_order_relaxed) + 1;
-    const char *failing = fake_control.failing;
-    if (number != fake_control.failing_call && (failing == NULL || strcmp(failing, function) != 0))
+    if (number != fake_control.failing_call)
         return false;
     fake_control.failed = function;
     return true;

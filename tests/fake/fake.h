@@ -24,7 +24,6 @@ enum fake_kind {
 struct fake_control {
     atomic_long calls;               /* so far */
     atomic_long failing_call;        /* the number of the call that fails, from 1 */
-    _Atomic(const char *) failing;   /* or the name of a function that always fails */
     _Atomic(const char *) failed;    /* the last function that was made to fail */
     atomic_bool lacks_memory;        /* whether a failure says so, or is obscure */
     atomic_bool faults;              /* the next kernel faults, and the device stays broken */
