@@ -99,9 +99,10 @@ struct backend {
     const char *name;
     unsigned languages; /* 1 << language, for each ferry_language that it takes as a stand-in */
 
-    /* Devices. `discover` is called once, and says why if it finds none. `open` comes before any
-     * other use of a whole device, and again only if it failed. `split` (optional) also takes a
-     * partition. Partitions come open, and share their parent's memory, fences and kernels. */
+    /* Devices. `discover` is called once, unless memory ran out, and says why if it finds none.
+     * `open` comes before any other use of a whole device, and again only if it failed. `split`
+     * (optional) also takes a partition. Partitions come open, and share their parent's memory,
+     * fences and kernels. */
     ferry_status (*discover)(const struct backend_description **devices, int *count);
     ferry_status (*open)(backend_device *device);
     ferry_status (*split)(backend_device *device, int count, struct backend_description *parts);

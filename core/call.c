@@ -39,13 +39,12 @@ static void report(struct operation *operation, bool has_run)
     timeline_keep(operation->queue, operation->state.position, &failure);
 }
 
-/* Inside the call, the thread's device is the queue's. */
 static void invoke(void *context, void *stream)
 {
     const struct operation *operation = context;
     struct call *call = operation->payload;
     ferry_device *device = operation->queue->device;
-    ferry_device *device_before = defaults_swap_device(device);
+    const struct defaults defaults = defaults_enter_call(device);
     const ferry_event before =
         timeline_swap_calling((ferry_event){operation->queue, operation->state.position});
     if (call->host_function != NULL)
@@ -54,7 +53,7 @@ static void invoke(void *context, void *stream)
         call->result = call->native_function(
             &(ferry_native){&device->info, stream, call->addresses, call->count}, call->context);
     timeline_swap_calling(before);
-    defaults_swap_device(device_before);
+    defaults_leave_call(defaults);
 }
 
 static ferry_status run_host(struct operation *operation)

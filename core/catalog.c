@@ -45,6 +45,8 @@ static ferry_status stock(struct shelf *shelf, const struct backend *backend)
         const int64_t start = observe_clock();
         const ferry_status status = backend->discover(&shelf->descriptions, &shelf->count);
         observe_activity(ACTIVITY_STARTING, start);
+        if (status == FERRY_ERROR_MEMORY)
+            return status;
         shelf->is_discovered = true;
         if (status != FERRY_OK) {
             error_set("the %s backend is missing: %s", backend->name, ferry_error_message());

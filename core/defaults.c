@@ -17,10 +17,7 @@ struct seat {
     struct part *part;
 };
 
-static _Thread_local struct {
-    ferry_device *chosen;
-    struct seat *seats; /* the last one used comes first */
-} self;
+static _Thread_local struct defaults self;
 
 static _Atomic(ferry_device *) process_default;
 static pthread_key_t exit_key;
@@ -161,11 +158,17 @@ bool defaults_is_recording(const ferry_device *device)
     return false;
 }
 
-ferry_device *defaults_swap_device(ferry_device *device)
+struct defaults defaults_enter_call(ferry_device *device)
 {
-    ferry_device *before = self.chosen;
-    self.chosen = device;
+    const struct defaults before = self;
+    self = (struct defaults){.chosen = device};
     return before;
+}
+
+void defaults_leave_call(struct defaults before)
+{
+    end_thread(NULL);
+    self = before;
 }
 
 ferry_status ferry_device_describe(ferry_device *device, const ferry_device_info **info)

@@ -11,7 +11,14 @@ ferry_status queue_resolve(ferry_queue *given, const char *caller, ferry_queue *
 /* Whether the calling thread's queue on the device, or on a part of it, is recording. */
 bool defaults_is_recording(const ferry_device *device);
 
-/* Sets the calling thread's device, or NULL for the default, and returns what was set before. */
-ferry_device *defaults_swap_device(ferry_device *device);
+/* A thread's choice of device, and its queues. */
+struct defaults {
+    ferry_device *chosen;
+    struct seat *seats; /* the last one used comes first */
+};
+
+/* A host or native call is like a new thread on its queue's device, whichever thread runs it. */
+struct defaults defaults_enter_call(ferry_device *device);
+void defaults_leave_call(struct defaults before);
 
 #endif

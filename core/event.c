@@ -77,12 +77,7 @@ ferry_status ferry_event_record(ferry_queue *queue, ferry_event *event)
     const bool is_blocking = queue == FERRY_SYNC;
     TRY(resolve_point(queue, __func__, &queue));
     TRY(is_blocking ? ferry_queue_wait(FERRY_SYNC) : device_status(queue->device));
-    pthread_mutex_lock(&queue->lock);
-    *event = (ferry_event){queue, queue->submitted};
-    timeline_want(queue, event->position);
-    if (queue->is_wrapped) /* before its owner puts more in the stream */
-        timeline_fence_handed(queue);
-    pthread_mutex_unlock(&queue->lock);
+    *event = (ferry_event){queue, queue_position(queue)};
     return FERRY_OK;
 }
 
@@ -148,6 +143,8 @@ ferry_status ferry_device_wait(ferry_device *device)
     if (defaults_is_recording(device))
         return fail(FERRY_ERROR_STATE, "ferry_device_wait: this thread's queue is recording a "
                                        "graph; call ferry_graph_end first");
+    if (timeline_is_calling() && device_contains(device, timeline_calling_queue()->device))
+        return timeline_check_wait((ferry_event){timeline_calling_queue(), UINT64_MAX});
     /* All positions first, so that work submitted during the wait is not waited for. */
     LIST(ferry_event) events = {0};
     ferry_status status = FERRY_OK;
@@ -157,11 +154,9 @@ ferry_status ferry_device_wait(ferry_device *device)
             events.items[events.count++] = (ferry_event){queue, queue_position(queue)};
     }
     LIST_EACH (const ferry_event, event, events) {
-        if (status != FERRY_ERROR_STATE) {
-            const ferry_status waited = timeline_wait(event->queue, event->position);
-            status = waited != FERRY_OK ? waited : status;
-        }
+        timeline_wait(event->queue, event->position);
     }
+    /* Only then a failure, which would cut the wait short. */
     LIST_EACH (const ferry_event, event, events) {
         if (status == FERRY_OK)
             status = ferry_event_wait(*event);

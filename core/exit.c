@@ -18,7 +18,7 @@ static void harvest_all(void)
                 continue;
             /* Retiring a download now would write to memory that the program may have left. */
             if (queue->last_host_ending <= timeline_completed(queue))
-                timeline_poll(queue);
+                timeline_poll(queue, queue->handed);
             observe_harvest(queue);
             pthread_mutex_unlock(&queue->lock);
         }

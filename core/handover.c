@@ -8,7 +8,7 @@
 #include "core/staging.h"
 
 /* A fence at least this often lets a long queue retire as it goes. */
-enum { FENCE_SPACING = 32 };
+enum { FENCE_SPACING = QUEUE_DEPTH / 2 };
 
 ferry_status handover_command(const struct backend *backend, backend_stream *stream,
                               const struct step *step)
@@ -55,9 +55,22 @@ ferry_status handover_step(struct operation *operation, const struct step *step)
                                      : check_transfer(operation, step, run_unchecked);
 }
 
+static bool is_read_by_host(const struct operation *operation)
+{
+    const unsigned early_read = FERRY_READ | ACCESS_BY_HOST;
+    LIST_EACH (const struct access, access, operation->accesses) {
+        if ((access->mode & early_read) == early_read)
+            return true;
+    }
+    return false;
+}
+
 static ferry_status run_steps(struct operation *operation)
 {
     TRY(device_status(operation->queue->device));
+    /* No claim tells what a wrapped stream's owner has it write. */
+    if (operation->queue->is_wrapped && is_read_by_host(operation))
+        TRY(timeline_drain(operation));
     if (operation->state.releases_host && check_release_host() != FERRY_OK)
         timeline_keep_failure(operation->queue, operation->state.position, FERRY_ERROR_CHECK);
     LIST_EACH (const struct step, step, operation->steps)
@@ -119,6 +132,8 @@ static void hand_over(ferry_queue *queue, struct operation *operation, bool is_a
     }
     const bool needs_finisher = state->has_host_ending && !state->is_blocking;
     timeline_mark_handed(queue);
+    if (queue->is_wrapped) /* before its owner adds to the stream, or destroys it */
+        timeline_fence_handed(queue);
     if (queue->first_sample != NULL)
         observe_harvest(queue);
     if (needs_finisher && !queue->is_finishing) {

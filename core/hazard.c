@@ -15,9 +15,14 @@ static bool conflict(const struct claim *claim, const struct access *access)
            ((claim->mode | access->mode) & FERRY_WRITE) != 0;
 }
 
+/* A write that a lost device dropped stays, so that a wait for its bytes learns of the loss. */
 static bool is_stale(const struct claim *claim)
 {
-    return timeline_completed(claim->event.queue) >= claim->event.position;
+    const ferry_queue *queue = claim->event.queue;
+    if (timeline_completed(queue) < claim->event.position)
+        return false;
+    const uint64_t lost_from = atomic_load_explicit(&queue->lost_from, memory_order_relaxed);
+    return lost_from == 0 || claim->event.position < lost_from || (claim->mode & FERRY_WRITE) == 0;
 }
 
 static void remove_at(struct claims *claims, size_t index)
@@ -59,6 +64,8 @@ static ferry_status order_after(struct operation *operation, const struct claim 
     const bool is_own = other == operation->queue;
     if (is_own && !races_in_queue(claim->mode, mode))
         return FERRY_OK;
+    if (operation->state.is_blocking)
+        TRY(timeline_check_wait(claim->event));
     struct dependence *dependence = operation_depend(operation, other);
     if (dependence == NULL)
         return FERRY_ERROR_MEMORY;

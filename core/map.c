@@ -1,6 +1,7 @@
 /* ferry_map, ferry_unmap and ferry_update. */
 #include "core/check/check.h"
 #include "core/memory.h"
+#include "core/storage.h"
 #include "core/submit.h"
 #include "core/table.h"
 #include "core/transfer.h"
@@ -10,13 +11,38 @@ struct request {
     unsigned flags;
 };
 
+/* Called when the map is admitted or refused. */
+static void end_underway(struct operation *operation, bool has_run)
+{
+    (void)has_run;
+    operation->queue->device->root->storage->maps_underway--;
+}
+
+/* What is short may be the very block with which another thread is mapping the same array. */
+static ferry_status take_block(struct operation *operation, struct location *copy)
+{
+    ferry_device *root = operation->queue->device->root;
+    struct storage *storage = root->storage;
+    storage->maps_underway++;
+    const ferry_status status =
+        memory_take(root, POOL_DEVICE, operation->queue, copy->bytes, &copy->block);
+    if (status == FERRY_OK) {
+        operation->state.finish = end_underway;
+        return operation_adopt(operation, copy->block, false);
+    }
+    const bool has_rival = --storage->maps_underway > 0 && !timeline_is_calling();
+    if (status != FERRY_ERROR_MEMORY || copy->bytes > pool_read(&storage->pools[POOL_DEVICE]).cap ||
+        (!has_rival && storage->table_version == operation->state.table_version))
+        return status;
+    clock_nap();
+    return STATUS_STALE;
+}
+
 static ferry_status build_first_map(struct operation *operation, const struct request *request)
 {
-    ferry_queue *queue = operation->queue;
     char *host = (char *)request->host.base;
     struct location copy = {.host = host, .bytes = request->host.bytes};
-    TRY(memory_take(queue->device->root, POOL_DEVICE, queue, copy.bytes, &copy.block));
-    TRY(operation_adopt(operation, copy.block, false));
+    TRY(take_block(operation, &copy));
     operation->state.change = (struct table_change){
         CHANGE_ADD, copy.block, {(uintptr_t)host, (uintptr_t)host + copy.bytes}};
     if (settings.check)

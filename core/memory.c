@@ -8,7 +8,8 @@
  * nothing else needs. */
 enum { FEWEST_BEHIND = 4, BEHIND_SHARE = 8 };
 
-/* The bytes of the pool that the queue will give back by running. A block may count twice. */
+/* The bytes of the pool that the queue will give back by running. Each of a block's holders has a
+ * share. */
 static size_t bytes_coming(const ferry_queue *queue, const struct pool *pool)
 {
     size_t bytes = 0;
@@ -16,7 +17,7 @@ static size_t bytes_coming(const ferry_queue *queue, const struct pool *pool)
         LIST_EACH (const struct hold, hold, timeline_at(queue, at)->holds) {
             if (hold->block->pool == pool &&
                 atomic_load_explicit(&hold->block->is_abandoned, memory_order_relaxed))
-                bytes += hold->block->capacity;
+                bytes += 1 + hold->block->capacity / (size_t)hold->block->references;
         }
     }
     return bytes;
@@ -27,7 +28,7 @@ static size_t settle(ferry_device *root, const struct pool *pool)
     size_t coming = 0;
     QUEUES_EACH (queue, root) {
         pthread_mutex_lock(&queue->lock);
-        timeline_poll(queue);
+        timeline_poll(queue, queue->handed);
         coming += pool != NULL ? bytes_coming(queue, pool) : 0;
         pthread_mutex_unlock(&queue->lock);
     }
@@ -52,7 +53,7 @@ static struct block *reuse_after(ferry_queue *queue, struct pool *pool, size_t b
 {
     const size_t most = pool->root->info.memory_bytes / BEHIND_SHARE;
     pthread_mutex_lock(&queue->lock);
-    timeline_poll(queue);
+    timeline_poll(queue, queue->handed);
     struct block *block = pool_reuse(pool, bytes);
     while (block == NULL && queue->submitted - timeline_completed(queue) >= FEWEST_BEHIND &&
            bytes_coming(queue, pool) > most &&

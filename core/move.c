@@ -53,7 +53,7 @@ static ferry_status add_on_device(struct operation *operation, const void *reque
 static ferry_status run_borrowed(const struct move *move)
 {
     ferry_queue *queue;
-    TRY(queue_acquire(sole_device(move), QUEUE_PRIVATE, NULL, &queue));
+    TRY(queue_borrow(sole_device(move), &queue));
     const ferry_status status =
         submit_to(queue, SUBMIT_BLOCKING | SUBMIT_UNCLAIMED, NULL, add_on_device, move);
     queue_release(queue);

@@ -24,9 +24,11 @@ enum { MAX_PATTERN_BYTES = 16, OPERATION_NAME_BYTES = 64, TALLIES = FERRY_COUNT_
          : heap_reserve(&(list).items, &(list).capacity, (list).count + (more),                    \
                         sizeof *(list).items))
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type and a name cannot stand in parentheses */
 #define LIST_EACH(type, item, list)                                                                \
     for (type *item = (list).items, *item##_end = (list).count > 0 ? item + (list).count : item;   \
          item != item##_end; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct operation;
 

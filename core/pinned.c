@@ -18,7 +18,7 @@ ferry_status pinned_find(const void *host, size_t bytes, struct block **block)
     ferry_status status = FERRY_OK;
     spin_begin_read(&lock);
     const struct range *range = ranges_find(&registry, begin, begin + bytes);
-    if (range != NULL && range->begin <= begin && begin + bytes <= range->end) {
+    if (range_holds(range, begin, bytes)) {
         *block = range->value;
         block_retain(*block);
     } else if (range != NULL) {

@@ -66,9 +66,9 @@ static bool is_reusable(ferry_queue *queue, bool is_crowded)
 {
     if (queue->use != QUEUE_RELEASED)
         return false;
-    timeline_poll(queue);
+    timeline_poll(queue, queue->handed);
     return timeline_completed(queue) == queue->submitted && has_all_fences(queue) &&
-           (queue->failure.status == FERRY_OK || is_crowded);
+           (queue->failure.position == 0 || is_crowded);
 }
 
 /* Sets `result` if a queue can be reused, and counts those that are released but cannot. */
@@ -85,7 +85,7 @@ static ferry_status recycle(ferry_device *device, enum queue_use use, void *fore
         const bool is_taken = is_reusable(queue, is_crowded);
         const ferry_status status = is_taken && foreign != NULL ? rewrap(queue, foreign) : FERRY_OK;
         if (is_taken && status == FERRY_OK) {
-            queue->failure.status = FERRY_OK;
+            queue->failure.position = queue->last_failure.position = 0;
             queue->use = use;
             *result = queue;
         }
@@ -97,8 +97,8 @@ static ferry_status recycle(ferry_device *device, enum queue_use use, void *fore
     return FERRY_OK;
 }
 
-ferry_status queue_acquire(ferry_device *device, enum queue_use use, void *foreign,
-                           ferry_queue **queue)
+static ferry_status acquire(ferry_device *device, enum queue_use use, void *foreign, bool may_wait,
+                            ferry_queue **queue)
 {
     for (int orphans = 0;; clock_nap()) {
         ferry_queue *found = NULL;
@@ -108,10 +108,21 @@ ferry_status queue_acquire(ferry_device *device, enum queue_use use, void *forei
             *queue = found;
             return FERRY_OK;
         }
-        /* The released queues may be waiting for the very call that asks. */
-        if (orphans < MOST_BUSY_ORPHANS || timeline_is_calling())
+        if (orphans < MOST_BUSY_ORPHANS || !may_wait)
             return create(device, use, foreign, queue);
     }
+}
+
+ferry_status queue_acquire(ferry_device *device, enum queue_use use, void *foreign,
+                           ferry_queue **queue)
+{
+    /* The released queues may be waiting for the very call that asks. */
+    return acquire(device, use, foreign, !timeline_is_calling(), queue);
+}
+
+ferry_status queue_borrow(ferry_device *device, ferry_queue **queue)
+{
+    return acquire(device, QUEUE_PRIVATE, NULL, false, queue);
 }
 
 void queue_release(ferry_queue *queue)
@@ -120,8 +131,6 @@ void queue_release(ferry_queue *queue)
     struct operation *recorded = queue->recorded;
     queue->recorded = NULL;
     queue->is_recording = false;
-    if (queue->is_wrapped) /* its owner may destroy the stream once this returns */
-        timeline_fence_handed(queue);
     queue->use = QUEUE_RELEASED;
     pthread_mutex_unlock(&queue->lock);
     operation_free_chain(recorded);

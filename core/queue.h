@@ -8,6 +8,9 @@
 ferry_status queue_acquire(ferry_device *device, enum queue_use use, void *foreign,
                            ferry_queue **queue);
 
+/* A private queue for work that others may be waiting for, so it waits for none of them. */
+ferry_status queue_borrow(ferry_device *device, ferry_queue **queue);
+
 /* Work in flight goes on, and a recording is thrown away. */
 void queue_release(ferry_queue *queue);
 
@@ -15,6 +18,6 @@ void queue_release(ferry_queue *queue);
 uint64_t queue_position(ferry_queue *queue);
 
 #define QUEUES_EACH(queue, root)                                                                   \
-    for (ferry_queue *queue = (root)->queues; queue != NULL; queue = queue->next)
+    for (ferry_queue * (queue) = (root)->queues; (queue) != NULL; (queue) = (queue)->next)
 
 #endif

@@ -97,10 +97,13 @@ void ranges_insert(struct ranges *set, struct range range)
         index--;
     struct range_branch *branch = &set->branches[index];
     if (branch->count == LEAF_RANGES) {
+        /* Ranges often come in order of address, which would leave every leaf half empty. */
+        const bool is_last = index + 1 == set->branch_count && range.begin >= branch->end;
+        const size_t kept = is_last ? LEAF_RANGES - 1 : LEAF_RANGES / 2;
         struct range_branch *upper = open_branch(set, index + 1);
-        move_slots(upper->leaf, 0, branch->leaf, LEAF_RANGES / 2, LEAF_RANGES / 2);
-        set_count(upper, LEAF_RANGES / 2);
-        set_count(branch, LEAF_RANGES / 2);
+        move_slots(upper->leaf, 0, branch->leaf, kept, LEAF_RANGES - kept);
+        set_count(upper, LEAF_RANGES - kept);
+        set_count(branch, kept);
         if (range.begin >= branch->end)
             branch = upper;
     }

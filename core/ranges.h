@@ -25,6 +25,12 @@ struct ranges {
 /* The lowest range that overlaps [begin, end), or NULL. Valid until the set changes. */
 const struct range *ranges_find(const struct ranges *set, uintptr_t begin, uintptr_t end);
 
+/* `range` may be NULL. */
+static inline bool range_holds(const struct range *range, uintptr_t begin, size_t bytes)
+{
+    return range != NULL && range->begin <= begin && begin + bytes <= range->end;
+}
+
 /* Makes sure that the next insertion cannot fail. */
 ferry_status ranges_reserve(struct ranges *set);
 

@@ -175,6 +175,10 @@ static ferry_status add_claims(struct operation *operation, ferry_graph *graph)
     TRY(table_check_unchanged(graph->root, whole));
     LIST_EACH (const struct hold, hold, whole->holds) {
         if (hold->is_mapping) {
+            if (settings.check)
+                check_replay(hold->block, whole->state.tally[FERRY_COUNT_UPLOADS] +
+                                                  whole->state.tally[FERRY_COUNT_DOWNLOADS] >
+                                              0);
             block_retain(hold->block);
             TRY(operation_adopt(operation, hold->block, true));
         }

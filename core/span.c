@@ -201,10 +201,7 @@ ferry_status ferry_span_address(ferry_device *device, ferry_span span, ferry_add
 
 bool ferry_is_present(ferry_device *device, ferry_span host)
 {
-    struct location location;
-    if (process_enter() != FERRY_OK || span_check_host(&host, FERRY_READ) != FERRY_OK ||
-        locate_on(device, &host, &location) != FERRY_OK)
-        return false;
-    block_drop(location.block);
-    return true;
+    return device_resolve(device, &device) == FERRY_OK &&
+           span_check_host(&host, FERRY_READ) == FERRY_OK &&
+           table_has(device->root, host.base, host.bytes > 0 ? host.bytes : 1);
 }

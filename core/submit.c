@@ -35,9 +35,10 @@ static struct operation *take_operation(ferry_queue *queue)
 /* A full queue holds up its submitter, until there is room for a good many. */
 static ferry_status make_room(ferry_queue *queue)
 {
-    if (queue->submitted % POLL_SPACING == 0 ||
-        queue->submitted - timeline_completed(queue) == QUEUE_DEPTH)
-        timeline_poll(queue);
+    if (queue->submitted - timeline_completed(queue) == QUEUE_DEPTH)
+        timeline_poll(queue, queue->handed);
+    else if (queue->submitted % POLL_SPACING == 0)
+        timeline_poll(queue, queue->fenced); /* which records no fence */
     while (queue->submitted - timeline_completed(queue) == QUEUE_DEPTH)
         TRY(timeline_wait_locked(queue, timeline_completed(queue) + QUEUE_DEPTH / 8));
     return FERRY_OK;
@@ -57,7 +58,7 @@ static ferry_status enqueue(ferry_queue *queue, struct operation *operation)
         return FERRY_OK;
     }
     state->position = queue->submitted + 1;
-    TRY(table_admit(operation));
+    TRY(settings.check ? check_admit(operation) : table_admit(operation));
     queue->ring[++queue->submitted % QUEUE_DEPTH] = operation;
     if (settings.is_observed)
         observe_claimed(operation);
@@ -72,14 +73,18 @@ static ferry_status enqueue(ferry_queue *queue, struct operation *operation)
 static ferry_status run(ferry_queue *queue, bool is_blocking)
 {
     const uint64_t position = queue->submitted;
+    const bool must_end = queue->is_wrapped && timeline_at(queue, position)->state.has_host_ending;
     handover_start(queue, is_blocking || queue->is_wrapped);
     if (is_blocking) {
         TRY(timeline_wait_own(queue));
         return timeline_take_failure(queue, position);
     }
-    while (queue->is_wrapped && queue->handed < position && !timeline_is_calling())
+    if (!queue->is_wrapped || timeline_is_calling())
+        return device_status(queue->device);
+    /* The stream's owner may follow at once, and may wait for it behind Ferry's back. */
+    while (queue->handed < position)
         timeline_sleep(queue);
-    return device_status(queue->device);
+    return must_end ? timeline_wait_locked(queue, position) : device_status(queue->device);
 }
 
 static ferry_status check_recordable(unsigned flags)
@@ -108,7 +113,7 @@ static ferry_status attempt(ferry_queue *queue, unsigned flags, const char *name
     ferry_status status = is_recorded ? check_recordable(flags) : FERRY_OK;
     if (status == FERRY_OK)
         status = build(operation, request);
-    if (status != FERRY_OK && status != FERRY_ERROR_LOST && name != NULL)
+    if (status != FERRY_OK && status != FERRY_ERROR_LOST && status != STATUS_STALE && name != NULL)
         error_set("%s: %s", name, ferry_error_message());
     const struct observed_call call =
         status == FERRY_OK && start != 0 ? observe_built(operation) : (struct observed_call){0};

@@ -17,8 +17,10 @@ ferry_status table_find(ferry_device *root, const void *host, size_t bytes, stru
     *mapping = (struct mapping){.version = storage->table_version};
     if (range != NULL)
         mapping->host = (struct interval){range->begin, range->end};
-    if (range != NULL && range->begin <= begin && begin + bytes <= range->end) {
+    if (range_holds(range, begin, bytes)) {
         mapping->block = range->value;
+        __builtin_prefetch(&mapping->block->claims, 1);
+        __builtin_prefetch(&mapping->block->root);
         mapping->count = mapping->block->map_count;
         mapping->arrival = mapping->block->arrival;
         block_retain(mapping->block);
@@ -54,15 +56,21 @@ ferry_status table_rely_on_absence(struct operation *operation, struct interval 
     return FERRY_OK;
 }
 
+bool table_has(const ferry_device *root, const void *host, size_t bytes)
+{
+    const uintptr_t begin = (uintptr_t)host;
+    spin_begin_read(&root->storage->table_lock);
+    const bool is_present =
+        range_holds(ranges_find(&root->storage->table, begin, begin + bytes), begin, bytes);
+    spin_end_read(&root->storage->table_lock);
+    return is_present;
+}
+
 const ferry_device *table_holder_beside(const ferry_device *root, const void *host, size_t bytes)
 {
     for (ferry_device *other = NULL; (other = catalog_next_open(other)) != NULL;) {
-        struct mapping mapping;
-        if (other != root && table_find(other, host, bytes, &mapping) == FERRY_OK &&
-            mapping.block != NULL) {
-            block_drop(mapping.block);
+        if (other != root && table_has(other, host, bytes))
             return other;
-        }
     }
     return NULL;
 }
@@ -125,7 +133,7 @@ static bool still_holds(const struct storage *storage, const struct operation *o
     return true;
 }
 
-static void apply(struct storage *storage, const struct operation *operation)
+static void apply(struct storage *storage, struct operation *operation)
 {
     const struct table_change *change = &operation->state.change;
     struct block *block = change->block;
@@ -138,6 +146,8 @@ static void apply(struct storage *storage, const struct operation *operation)
         block->arrival = (ferry_event){operation->steps.count > 0 ? operation->queue : NULL,
                                        operation->state.position};
         ranges_insert(&storage->table, (struct range){change->host.begin, change->host.end, block});
+        operation->state.finish(operation, false);
+        operation->state.finish = NULL;
         break;
     case CHANGE_RAISE:
         block->map_count++;

@@ -27,6 +27,9 @@ ferry_status table_rely_on_absence(struct operation *operation, struct interval 
  */
 ferry_status table_check_unchanged(ferry_device *root, const struct operation *recorded);
 
+/* Whether a range is present. It sets no message. */
+bool table_has(const ferry_device *root, const void *host, size_t bytes);
+
 /* Another device on which a range is present, or NULL. */
 const ferry_device *table_holder_beside(const ferry_device *root, const void *host, size_t bytes);
 

@@ -13,9 +13,18 @@ ferry_event timeline_swap_calling(ferry_event call)
     return before;
 }
 
-bool timeline_is_calling(void)
+ferry_queue *timeline_calling_queue(void)
 {
-    return calling.queue != NULL;
+    return calling.queue;
+}
+
+ferry_status timeline_check_wait(ferry_event event)
+{
+    if (calling.queue == event.queue && event.position >= calling.position)
+        return fail(FERRY_ERROR_STATE,
+                    "a host or native call cannot wait for its own queue: not for a span that it "
+                    "declared, nor for room when the queue is full");
+    return FERRY_OK;
 }
 
 void timeline_want(ferry_queue *queue, uint64_t position)
@@ -57,6 +66,8 @@ static void retire(ferry_queue *queue, uint64_t position)
     uint64_t completed = timeline_completed(queue);
     if (completed >= position)
         return;
+    if (!has_run && queue->lost_from == 0)
+        queue->lost_from = completed + 1;
     while (completed < position) {
         struct operation *operation = timeline_at(queue, ++completed);
         operation_end(operation, has_run);
@@ -79,21 +90,28 @@ void timeline_break(ferry_queue *queue)
     retire(queue, queue->handed);
 }
 
-ferry_status timeline_mark(ferry_queue *queue, struct fence **result)
+static struct fence *take_fence(ferry_queue *queue)
 {
     struct fence *fence = queue->spare_fences;
     if (fence != NULL) {
         queue->spare_fences = fence->next;
-    } else {
-        fence = heap_allocate(sizeof *fence);
-        if (fence == NULL)
-            return FERRY_ERROR_MEMORY;
-        const ferry_status status = queue->backend->fence_create(queue->stream, &fence->handle);
-        if (status != FERRY_OK) {
-            free(fence);
-            return status;
-        }
-        queue->fence_count++;
+        return fence;
+    }
+    fence = heap_allocate(sizeof *fence);
+    if (fence == NULL || queue->backend->fence_create(queue->stream, &fence->handle) != FERRY_OK) {
+        free(fence);
+        return NULL;
+    }
+    queue->fence_count++;
+    return fence;
+}
+
+ferry_status timeline_mark(ferry_queue *queue, struct fence **result)
+{
+    struct fence *fence = take_fence(queue);
+    if (fence == NULL) {
+        *result = NULL;
+        return queue->backend->stream_wait(queue->stream);
     }
     fence->users = 1;
     const ferry_status status = queue->backend->fence_record(queue->stream, fence->handle);
@@ -112,6 +130,10 @@ void timeline_fence_handed(ferry_queue *queue)
     struct fence *fence;
     if (timeline_mark(queue, &fence) != FERRY_OK) {
         timeline_break(queue);
+        return;
+    }
+    if (fence == NULL) {
+        retire(queue, queue->handed);
         return;
     }
     fence->position = queue->fenced = queue->handed;
@@ -180,10 +202,10 @@ bool timeline_query(ferry_queue *queue, uint64_t position)
 }
 
 /* A query costs as much as a fence, so this asks the newest first and then halves the distance. */
-void timeline_poll(ferry_queue *queue)
+void timeline_poll(ferry_queue *queue, uint64_t position)
 {
     const uint64_t completed = timeline_completed(queue);
-    for (uint64_t target = queue->handed; target > completed;) {
+    for (uint64_t target = position; target > completed;) {
         const struct fence *fence = fence_for(queue, target);
         if (fence != NULL && retire_if_passed(queue, fence))
             return;
@@ -204,7 +226,7 @@ static ferry_status wait_unlocked(ferry_queue *queue, const struct fence *fence)
     return status == FERRY_OK ? FERRY_OK : device_lose(queue->device);
 }
 
-ferry_status timeline_pass(ferry_queue *queue, struct fence *fence)
+static ferry_status pass(ferry_queue *queue, struct fence *fence)
 {
     const ferry_status status = wait_unlocked(queue, fence);
     timeline_drop_fence(queue, fence);
@@ -213,14 +235,13 @@ ferry_status timeline_pass(ferry_queue *queue, struct fence *fence)
 
 ferry_status timeline_wait_locked(ferry_queue *queue, uint64_t position)
 {
-    if (calling.queue == queue && position >= calling.position)
-        return fail(FERRY_ERROR_STATE, "a host or native call cannot wait for its own queue");
+    TRY(timeline_check_wait((ferry_event){queue, position}));
     while (timeline_completed(queue) < position) {
         struct fence *fence = position <= queue->handed ? fence_for(queue, position) : NULL;
         if (fence != NULL) {
             const uint64_t reached = fence->position;
             fence->users++;
-            timeline_pass(queue, fence);
+            pass(queue, fence);
             retire(queue, reached);
         } else if (timeline_completed(queue) < position) {
             timeline_sleep(queue);
@@ -259,17 +280,22 @@ ferry_status timeline_drain(struct operation *operation)
         return FERRY_OK;
     struct fence *fence;
     TRY(timeline_mark(queue, &fence));
-    TRY(timeline_pass(queue, fence));
+    if (fence != NULL)
+        TRY(pass(queue, fence));
     operation->state.has_commands = false;
     return FERRY_OK;
 }
 
 void timeline_keep(ferry_queue *queue, uint64_t position, const struct failure *failure)
 {
-    if (queue->failure.status != FERRY_OK && queue->failure_position <= position)
-        return;
-    queue->failure = *failure;
-    queue->failure_position = position;
+    struct kept_failure kept = {position, *failure};
+    if (queue->failure.position == 0 || position < queue->failure.position) {
+        const struct kept_failure later = queue->failure;
+        queue->failure = kept;
+        kept = later;
+    }
+    if (kept.position > queue->last_failure.position)
+        queue->last_failure = kept;
 }
 
 void timeline_keep_failure(ferry_queue *queue, uint64_t position, ferry_status status)
@@ -281,9 +307,12 @@ void timeline_keep_failure(ferry_queue *queue, uint64_t position, ferry_status s
 
 ferry_status timeline_take_failure(ferry_queue *queue, uint64_t position)
 {
-    if (queue->failure.status == FERRY_OK || queue->failure_position > position)
+    if (queue->failure.position == 0 || queue->failure.position > position)
         return FERRY_OK;
-    const ferry_status status = failure_report(&queue->failure);
-    queue->failure.status = FERRY_OK;
+    const ferry_status status = failure_report(&queue->failure.failure);
+    queue->failure.position = 0;
+    if (queue->last_failure.position > position)
+        queue->failure = queue->last_failure;
+    queue->last_failure.position = 0;
     return status;
 }

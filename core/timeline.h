@@ -28,6 +28,11 @@ struct fence {
     int users; /* the queue's list of fences counts as one */
 };
 
+struct kept_failure {
+    uint64_t position; /* 0 if there is none */
+    struct failure failure;
+};
+
 struct ferry_queue {
     /* Constant while the queue is in use. */
     ferry_device *device;
@@ -39,7 +44,8 @@ struct ferry_queue {
 
     /* Read by every thread that meets this queue's claims. */
     _Alignas(CACHE_LINE) _Atomic uint64_t completed; /* written under the lock */
-    _Atomic uint64_t wanted; /* the last position that anybody means to wait for */
+    _Atomic uint64_t lost_from; /* the first position that a lost device dropped, or 0 */
+    _Atomic uint64_t wanted;    /* the last position that anybody means to wait for */
 
     _Alignas(CACHE_LINE) _Atomic(struct operation *) ready; /* a spare, taken without the lock */
     atomic_bool is_recording;                               /* written under the lock */
@@ -67,9 +73,9 @@ struct ferry_queue {
     uint64_t tally[TALLIES];
     struct sample *first_sample; /* timed steps that the profile has yet to read */
     struct sample *last_sample;
-    struct track *track; /* the trace's, under the ledger's lock */
-    uint64_t failure_position;
-    struct failure failure; /* the first that no wait has reported */
+    struct track *track;              /* the trace's, under the ledger's lock */
+    struct kept_failure failure;      /* the first that no wait has reported */
+    struct kept_failure last_failure; /* and the last, if there are more */
     struct operation *ring[QUEUE_DEPTH];
 };
 
@@ -93,7 +99,17 @@ ferry_status timeline_wait(ferry_queue *queue, uint64_t position);
 
 /* Says which host or native call this thread runs, or none, and returns what it said before. */
 ferry_event timeline_swap_calling(ferry_event call);
-bool timeline_is_calling(void);
+
+/* The queue of that call, or NULL. */
+ferry_queue *timeline_calling_queue(void);
+
+static inline bool timeline_is_calling(void)
+{
+    return timeline_calling_queue() != NULL;
+}
+
+/* Refuses a wait for that call itself, or for work behind it. */
+ferry_status timeline_check_wait(ferry_event event);
 
 /* The rest is called under the queue's lock. Those that wait let go of it meanwhile. */
 
@@ -105,8 +121,8 @@ ferry_status timeline_wait_own(ferry_queue *queue);
 /* Sleeps until handed or completed may have moved. */
 void timeline_sleep(ferry_queue *queue);
 
-/* Retires what has finished, without waiting. */
-void timeline_poll(ferry_queue *queue);
+/* Retires what has finished up to a handed position, without waiting. */
+void timeline_poll(ferry_queue *queue, uint64_t position);
 
 /* Whether a position is complete, without waiting. */
 bool timeline_query(ferry_queue *queue, uint64_t position);
@@ -122,10 +138,9 @@ void timeline_fence_handed(ferry_queue *queue);
 /* Notes that the next operation is in the stream. */
 void timeline_mark_handed(ferry_queue *queue);
 
-/* For the thread that hands a slow operation over: a fence after its commands so far, which
- * timeline_pass waits for and drops. */
+/* For the thread that hands a slow operation over: a fence after its commands so far, to be
+ * dropped. With no memory for one it waits for them instead, under the lock, and gives NULL. */
 ferry_status timeline_mark(ferry_queue *queue, struct fence **fence);
-ferry_status timeline_pass(ferry_queue *queue, struct fence *fence);
 
 /* For the same thread: waits until all earlier operations, and its own commands, are complete. */
 ferry_status timeline_drain(struct operation *operation);
@@ -137,7 +152,7 @@ void timeline_break(ferry_queue *queue);
 void timeline_keep(ferry_queue *queue, uint64_t position, const struct failure *failure);
 void timeline_keep_failure(ferry_queue *queue, uint64_t position, ferry_status status);
 
-/* The kept failure, once, if it came at or before the position. */
+/* The first kept failure at or before the position, which speaks for all up to there. */
 ferry_status timeline_take_failure(ferry_queue *queue, uint64_t position);
 
 #endif

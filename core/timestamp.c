@@ -13,8 +13,13 @@ static ferry_status run_stamp(struct operation *operation)
     ferry_queue *queue = operation->queue;
     struct stamp *stamp = operation->payload;
     operation->state.has_commands = true;
-    TRY(timer_start(queue, &stamp->timer));
-    return queue->backend->timer_stop(queue->stream, stamp->timer->handle);
+    const ferry_status status = timer_start(queue, &stamp->timer);
+    if (status == FERRY_OK)
+        return queue->backend->timer_stop(queue->stream, stamp->timer->handle);
+    if (status != FERRY_ERROR_MEMORY)
+        return status;
+    timeline_keep_failure(queue, operation->state.position, status);
+    return FERRY_OK;
 }
 
 static void finish_stamp(struct operation *operation, bool has_run)

@@ -143,7 +143,8 @@ typedef struct ferry_event {
 ferry_status ferry_queue_create(ferry_device *device, ferry_queue **queue);
 
 /** Makes a queue of a CUstream or an in-order cl_command_queue that the caller keeps owning. Each
- * operation is in that stream when its call returns, so the caller's own work can follow it. */
+ * operation is in that stream when its call returns, so the caller's own work can follow it. A call
+ * that moves pageable memory therefore waits for the stream. */
 ferry_status ferry_queue_wrap(ferry_device *device, void *stream, ferry_queue **queue);
 
 /** Waits for all submitted so far, and reports a failed host or native call once. */
@@ -211,7 +212,8 @@ enum { FERRY_TO = 1, FERRY_FROM = 2 };
 ferry_status ferry_buffer_create(ferry_device *device, size_t bytes, ferry_buffer **buffer);
 
 /** Makes a buffer of a CUDA device pointer, a cl_mem or, on the CPU, a host pointer. The caller
- * keeps owning it, and frees it only after the work that uses it. */
+ * keeps owning it, and frees it only after the work that uses it. Ferry orders work by buffer, so
+ * wrap each allocation once, and reach it only through that buffer. */
 ferry_status ferry_buffer_wrap(ferry_device *device, void *memory, size_t bytes,
                                ferry_buffer **buffer);
 
@@ -397,8 +399,9 @@ typedef struct ferry_access {
 typedef int (*ferry_host_function)(void *context);
 
 /** Runs a function in queue order on a thread of Ferry's, ordered by its spans like any operation.
- * A host span means host memory. The function may allocate, release and submit, but a wait for its
- * own queue is an error. `name` labels it in messages and profiles, and may be NULL. */
+ * A host span means host memory. The function is like a new thread on the queue's device: it may
+ * allocate, release and submit, but must not wait for anything that waits for it. `name` labels it
+ * in messages and profiles, and may be NULL. */
 ferry_status ferry_host_call(ferry_queue *queue, const char *name, ferry_host_function function,
                              void *context, const ferry_access *accesses, size_t count);
 

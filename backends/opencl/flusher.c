@@ -11,7 +11,7 @@
 #include "core/process.h"
 #include "core/thread.h"
 
-enum { BURST_NANOSECONDS = 100000, ROUND_NANOSECONDS = 250000 };
+enum { BURST_NANOSECONDS = 240000, ROUND_NANOSECONDS = 250000 };
 
 static struct {
     pthread_mutex_t lock;

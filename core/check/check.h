@@ -23,6 +23,12 @@ void check_touch(struct block *block, unsigned mode);
 /* An operation has been built. It slows the steps that are to be checked. */
 void check_built(struct operation *operation);
 
+/* In place of table_admit. */
+ferry_status check_admit(struct operation *operation);
+
+/* A graph that holds this mapping is replayed. */
+void check_replay(struct block *block, bool has_transfers);
+
 /* What a checked launch knows of one of its arguments. */
 struct extent {
     size_t before; /* how many bytes before its place it may touch */

@@ -335,5 +335,9 @@ ferry_status check_launch(struct operation *operation, const struct step *step)
     const ferry_status status = examine(&checker, &run, &other);
     discard(&run);
     discard(&other);
-    return status;
+    if (status != FERRY_ERROR_MEMORY || operation->queue->device->root->is_lost)
+        return status;
+    finding(FINDING_WARNING, checker.signature->name, "there is no memory to check this launch in");
+    operation->state.has_commands = true;
+    return operation->queue->backend->launch(operation->queue->stream, step->launch);
 }

@@ -10,6 +10,7 @@
 
 /* Hangs on a mapping's block, and is freed with it. Under the lock. */
 struct shadow {
+    bool is_known; /* whether `host` is */
     struct culprit last_user;
     struct culprit unread_writer; /* empty once its results have been read */
     char host[];                  /* the host's bytes when both copies last agreed */
@@ -20,8 +21,10 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 void check_map(struct block *block, const void *host, size_t bytes)
 {
     block->shadow = heap_allocate(sizeof *block->shadow + bytes);
-    if (block->shadow != NULL && !check_may_change(host, bytes))
+    if (block->shadow != NULL && !check_may_change(host, bytes)) {
         memcpy(block->shadow->host, host, bytes);
+        block->shadow->is_known = true;
+    }
 }
 
 void check_synchronised(ferry_device *root, const backend_memory *memory, const void *host,
@@ -31,8 +34,11 @@ void check_synchronised(ferry_device *root, const backend_memory *memory, const 
     if (table_find(root, host, bytes, &mapping) != FERRY_OK || mapping.block == NULL)
         return;
     pthread_mutex_lock(&lock);
-    if (mapping.block->memory == memory && mapping.block->shadow != NULL)
-        memcpy(mapping.block->shadow->host + ((uintptr_t)host - mapping.host.begin), host, bytes);
+    struct shadow *shadow = mapping.block->shadow;
+    if (mapping.block->memory == memory && shadow != NULL) {
+        memcpy(shadow->host + ((uintptr_t)host - mapping.host.begin), host, bytes);
+        shadow->is_known |= bytes == mapping.block->bytes;
+    }
     pthread_mutex_unlock(&lock);
     block_drop(mapping.block);
 }
@@ -46,6 +52,15 @@ void check_touch(struct block *block, unsigned mode)
     pthread_mutex_unlock(&lock);
 }
 
+void check_replay(struct block *block, bool has_transfers)
+{
+    check_touch(block, FERRY_READ);
+    pthread_mutex_lock(&lock);
+    if (block->shadow != NULL && has_transfers)
+        block->shadow->is_known = false;
+    pthread_mutex_unlock(&lock);
+}
+
 static void check_present(const struct binding *binding, const struct culprit *culprit)
 {
     const struct location *location = &binding->location;
@@ -55,7 +70,7 @@ static void check_present(const struct binding *binding, const struct culprit *c
     if (!hazard_is_pending(&host_claims, (uintptr_t)location->host, location->bytes, FERRY_WRITE) &&
         !check_may_change(location->host, location->bytes)) {
         size_t same = 0;
-        if ((binding->mode & FERRY_READ) != 0 &&
+        if (shadow->is_known && (binding->mode & FERRY_READ) != 0 &&
             memcmp(agreed, location->host, location->bytes) != 0) {
             while (same + 1 < location->bytes && agreed[same] == location->host[same])
                 same++;
@@ -65,6 +80,7 @@ static void check_present(const struct binding *binding, const struct culprit *c
                     same);
         }
         memcpy(agreed, location->host, location->bytes);
+        shadow->is_known |= location->bytes == location->block->bytes;
     }
     shadow->last_user = *culprit;
     if ((binding->mode & FERRY_WRITE) != 0)

@@ -7,6 +7,7 @@
 
 #include "core/check/finding.h"
 #include "core/hazard.h"
+#include "core/table.h"
 
 enum { MOST_LOANS = 256 };
 
@@ -16,6 +17,7 @@ struct loan {
     size_t bytes;
     uint64_t hash;
     struct culprit culprit;
+    struct block *pinned; /* held, since the program may release it */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -53,6 +55,8 @@ static ferry_status settle(uintptr_t begin, uintptr_t end)
             continue;
         if (compare(&loans[i]) != FERRY_OK)
             status = FERRY_ERROR_CHECK;
+        if (loans[i].pinned != NULL)
+            block_drop(loans[i].pinned);
         loans[i] = loans[--loan_count];
     }
     pthread_mutex_unlock(&lock);
@@ -69,10 +73,11 @@ static bool is_transfer(const struct step *step)
     return (step->kind == STEP_UPLOAD || step->kind == STEP_DOWNLOAD) && !step->is_chore;
 }
 
-static bool writes_host(const struct operation *operation)
+static bool writes_host(const struct operation *operation, uintptr_t begin, uintptr_t end)
 {
     LIST_EACH (const struct access, access, operation->accesses) {
-        if (access->claims == &host_claims && (access->mode & FERRY_WRITE) != 0)
+        if (access->claims == &host_claims && (access->mode & FERRY_WRITE) != 0 &&
+            access->begin < end && begin < access->end)
             return true;
     }
     return false;
@@ -88,17 +93,30 @@ void check_built(struct operation *operation)
     LIST_EACH (struct step, step, operation->steps) {
         if (is_transfer(step)) {
             step->is_checked = true;
-            step->has_hash = !check_may_change(step->host, step->bytes);
-            step->hash = step->has_hash ? finding_hash(step->host, step->bytes) : 0;
         } else {
             has_other_writer = true;
         }
         if (step->is_checked)
             operation_slow_step(operation, step, PACE_SLOW);
     }
-    operation->state.releases_host = (has_other_writer && writes_host(operation)) ||
+    operation->state.releases_host = (has_other_writer && writes_host(operation, 0, UINTPTR_MAX)) ||
                                      operation->state.subject.topic == TOPIC_HOST_CALL ||
                                      operation->state.subject.topic == TOPIC_NATIVE_CALL;
+}
+
+/* Before the claim an earlier writer can be seen, and after it no later one can get in. */
+ferry_status check_admit(struct operation *operation)
+{
+    LIST_EACH (struct step, step, operation->steps)
+        step->has_hash =
+            step->is_checked && is_transfer(step) && !check_may_change(step->host, step->bytes);
+    TRY(table_admit(operation));
+    LIST_EACH (struct step, step, operation->steps) {
+        step->has_hash &= operation->dependences.count == 0 && pending_calls == 0;
+        if (step->has_hash)
+            step->hash = finding_hash(step->host, step->bytes);
+    }
+    return FERRY_OK;
 }
 
 static struct culprit name_transfer(const struct operation *operation, const struct step *step)
@@ -113,27 +131,43 @@ static struct culprit name_transfer(const struct operation *operation, const str
     return culprit;
 }
 
+static void lend(const struct operation *operation, struct loan loan)
+{
+    LIST_EACH (const struct hold, hold, operation->holds) {
+        const char *pinned = hold->block->pinned.host;
+        if (pinned != NULL && (uintptr_t)loan.host - (uintptr_t)pinned < hold->block->bytes)
+            loan.pinned = hold->block;
+    }
+    pthread_mutex_lock(&lock);
+    if (loan_count < MOST_LOANS) {
+        if (loan.pinned != NULL)
+            block_retain(loan.pinned);
+        loans[loan_count++] = loan;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 ferry_status check_transfer(struct operation *operation, const struct step *step,
                             ferry_status (*run)(struct operation *, const struct step *))
 {
     ferry_queue *queue = operation->queue;
     const uint64_t position = operation->state.position;
-    struct loan loan = {step->host, step->bytes, step->hash, name_transfer(operation, step)};
+    struct loan loan = {step->host, step->bytes, step->hash, name_transfer(operation, step), NULL};
+    const uintptr_t begin = (uintptr_t)loan.host;
     TRY(timeline_drain(operation));
-    if (settle((uintptr_t)loan.host, (uintptr_t)loan.host + loan.bytes) != FERRY_OK)
+    const bool is_changed = step->has_hash && compare(&loan) != FERRY_OK;
+    if (settle(begin, begin + loan.bytes) != FERRY_OK || is_changed)
         timeline_keep_failure(queue, position, FERRY_ERROR_CHECK);
     const bool is_upload = step->kind == STEP_UPLOAD;
-    if (!is_upload && step->has_hash && compare(&loan) != FERRY_OK)
-        timeline_keep_failure(queue, position, FERRY_ERROR_CHECK);
+    if (is_upload && (is_changed || !step->has_hash))
+        loan.hash = finding_hash(loan.host, loan.bytes);
     TRY(run(operation, step));
     TRY(timeline_drain(operation));
-    if (!is_upload || !step->has_hash)
+    if (!is_upload)
         loan.hash = finding_hash(loan.host, loan.bytes);
     check_synchronised(queue->device->root, step->place.memory, loan.host, loan.bytes);
     /* The owner of a wrapped stream can wait for it behind Ferry's back. */
-    pthread_mutex_lock(&lock);
-    if (!queue->is_wrapped && loan_count < MOST_LOANS)
-        loans[loan_count++] = loan;
-    pthread_mutex_unlock(&lock);
+    if (!queue->is_wrapped && !(is_upload && writes_host(operation, begin, begin + loan.bytes)))
+        lend(operation, loan);
     return FERRY_OK;
 }

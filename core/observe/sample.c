@@ -50,15 +50,15 @@ static ferry_status run_timed(struct operation *operation, const struct step *st
                               struct sample *sample)
 {
     ferry_queue *queue = operation->queue;
-    if (step->pace >= PACE_SLOW || sample->topic == TOPIC_IN_PLACE) {
+    const bool is_on_host = step->pace >= PACE_SLOW || sample->topic == TOPIC_IN_PLACE;
+    if (is_on_host || timer_start(queue, &sample->timer) != FERRY_OK) {
         if (step->pace >= PACE_SLOW)
             TRY(timeline_drain(operation));
         sample->start = clock_now();
         TRY(run(operation, step));
-        sample->end = clock_now();
+        sample->end = is_on_host ? clock_now() : 0;
         return FERRY_OK;
     }
-    TRY(timer_start(queue, &sample->timer));
     const ferry_status status = run(operation, step);
     const ferry_status stopped = queue->backend->timer_stop(queue->stream, sample->timer->handle);
     return status != FERRY_OK ? status : stopped;
@@ -147,7 +147,8 @@ void observe_harvest(ferry_queue *queue)
            queue->first_sample->position <= timeline_completed(queue)) {
         struct sample *sample = queue->first_sample;
         queue->first_sample = sample->next;
-        bool is_timed = !queue->device->root->is_lost;
+        bool is_timed =
+            !queue->device->root->is_lost && (sample->timer != NULL || sample->end != 0);
         if (sample->timer != NULL) {
             is_timed = is_timed && queue->backend->timer_read(sample->timer->handle, &sample->start,
                                                               &sample->end) == FERRY_OK;
