@@ -7,6 +7,7 @@
 #include "core/memory.h"
 #include "core/number.h"
 #include "core/observe/observe.h"
+#include "core/queue.h"
 #include "core/span.h"
 #include "core/staging.h"
 #include "core/submit.h"
@@ -192,6 +193,17 @@ static ferry_status add_claims(struct operation *operation, ferry_graph *graph)
     return operation_add_access(operation, &graph->turn, 0, 1, FERRY_READ | FERRY_WRITE | by_host);
 }
 
+/* A replay by the core is many commands, which the backend must hold, so fewer fill a queue. */
+static ferry_status limit_lead(ferry_queue *queue, const ferry_graph *graph)
+{
+    enum { MOST_COMMANDS = 1 << 17 };
+    const uint64_t most = MOST_COMMANDS / (graph->whole->steps.count + 1) + 1;
+    if (most >= QUEUE_DEPTH || timeline_is_calling())
+        return FERRY_OK;
+    const uint64_t last = queue_position(queue);
+    return last > most ? timeline_wait(queue, last - most) : FERRY_OK;
+}
+
 static ferry_status build_replay(struct operation *operation, const void *context)
 {
     const struct request *request = context;
@@ -218,6 +230,8 @@ static ferry_status build_replay(struct operation *operation, const void *contex
     else
         memcpy(operation->state.tally, graph->whole->state.tally, sizeof operation->state.tally);
     TRY(graph_instance(graph, device, replay->is_loop, &replay->handle));
+    if (replay->handle == NULL)
+        TRY(limit_lead(operation->queue, graph));
     const bool is_slow =
         has_large_mirrors(graph) || (replay->handle == NULL && (replay->is_loop || settings.check));
     return operation_add_custom(operation, is_slow ? PACE_SLOW : PACE_PLAIN, run_replay);

@@ -191,6 +191,7 @@ typedef struct {
 
 /* NULL in a driver that is older than their version. */
 #define CU_OPTIONAL_FUNCTIONS(X)                                                                   \
+    X(cuStreamWriteValue32, 11070, (cu_stream, cu_pointer, unsigned, unsigned))                    \
     X(cuGraphAddNode, 12020,                                                                       \
       (cu_node *, cu_graph, const cu_node *, size_t, cu_conditional_node *))                       \
     X(cuGraphConditionalHandleCreate, 12030,                                                       \

@@ -28,7 +28,7 @@ ferry_status cuda_enqueue(struct cuda_stream *stream, cu_kernel_node *node)
         node->context = stream->device->context;
         return record(stream, node, NULL);
     }
-    stream->is_signalled = false;
+    stream->ending = ENDING_OTHER;
     const bool entered = cuda_enter(stream->needed_context);
     const cu_result result = cuda.cuLaunchKernel(
         (cu_function)node->kernel, node->grid[0], node->grid[1], node->grid[2], node->block[0],
@@ -50,7 +50,8 @@ static ferry_status transfer(struct cuda_stream *stream, cu_pointer to, cu_point
         };
         return record(stream, NULL, &node);
     }
-    stream->is_signalled = false;
+    enum { SMALL_BYTES = 1 << 20 };
+    stream->ending = bytes <= SMALL_BYTES ? ENDING_SMALL_COPY : ENDING_OTHER;
     const bool entered = cuda_enter(stream->device->gpu->context);
     const cu_result result = cuda.cuMemcpyAsync(to, from, bytes, stream->handle);
     cuda_leave(entered);
@@ -115,7 +116,7 @@ ferry_status cuda_native(backend_stream *stream, void (*function)(void *context,
                          void *context)
 {
     struct cuda_stream *self = cuda_stream_of(stream);
-    self->is_signalled = false;
+    self->ending = ENDING_OTHER;
     TRY(cuda_check(cuda.cuCtxPushCurrent(self->device->gpu->context), "make a native call"));
     function(context, self->handle);
     cuda_leave(true);

@@ -118,7 +118,7 @@ ferry_status cuda_graph_launch(backend_stream *stream, backend_graph *graph,
         };
         TRY(run_one_thread(target, gpu->loop_begin, &workspace->loop_state, &state));
     }
-    target->is_signalled = false;
+    target->ending = ENDING_OTHER;
     const bool entered = cuda_enter(gpu->context);
     const cu_result result = cuda.cuGraphLaunch(self->executable, target->handle);
     cuda_leave(entered);

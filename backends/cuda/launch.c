@@ -71,6 +71,6 @@ ferry_status cuda_launch(backend_stream *stream, const struct backend_launch *la
     if (is_live && blocks > 1 && (signals || kernel->reductions > 0))
         TRY(cuda_workspace_clear(self, workspace));
     TRY(cuda_enqueue(self, &node));
-    self->is_signalled = signals;
+    self->ending = signals ? ENDING_SIGNAL : ENDING_OTHER;
     return FERRY_OK;
 }

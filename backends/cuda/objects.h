@@ -37,6 +37,13 @@ struct cuda_workspace {
     bool is_cleared;  /* a command has zeroed `arrivals` */
 };
 
+/* What a stream's last command was, timers aside. */
+enum cuda_ending {
+    ENDING_OTHER,
+    ENDING_SIGNAL, /* it writes the workspace's ticket */
+    ENDING_SMALL_COPY,
+};
+
 struct cuda_anchor;
 
 /* What a GPU's partitions share. Constant once it is open, but for what the locks guard. */
@@ -73,8 +80,8 @@ struct cuda_stream {
     cu_stream handle;
     struct cuda_workspace *workspace;
     cu_context needed_context; /* set for a wrapped stream, which may be the legacy handle */
-    bool is_signalled;         /* the last command, timers aside, writes the workspace's ticket */
-    cu_graph recording;        /* if set, commands become its nodes, and there is no handle */
+    enum cuda_ending ending;
+    cu_graph recording; /* if set, commands become its nodes, and there is no handle */
     cu_node last_node;
 };
 

@@ -108,10 +108,26 @@ static bool await_signal(const struct cuda_workspace *workspace)
     }
 }
 
+/* The stream writes the word itself, behind a memory fence. If it cannot, the driver waits. The
+ * owner of a wrapped stream may ask the driver whether it is idle, so that one is left alone. */
+static void signal_after_copy(struct cuda_stream *stream)
+{
+    struct cuda_workspace *workspace = stream->workspace;
+    if (cuda.cuStreamWriteValue32 == NULL || stream->needed_context != NULL)
+        return;
+    const bool entered = cuda_enter(stream->device->gpu->context);
+    if (cuda.cuStreamWriteValue32(stream->handle, cuda_pointer(workspace->signal),
+                                  ++workspace->ticket, 0) == CUDA_SUCCESS)
+        stream->ending = ENDING_SIGNAL;
+    cuda_leave(entered);
+}
+
 ferry_status cuda_stream_wait(backend_stream *stream)
 {
-    const struct cuda_stream *self = cuda_stream_of(stream);
-    if (self->is_signalled && await_signal(self->workspace))
+    struct cuda_stream *self = cuda_stream_of(stream);
+    if (self->ending == ENDING_SMALL_COPY)
+        signal_after_copy(self);
+    if (self->ending == ENDING_SIGNAL && await_signal(self->workspace))
         return FERRY_OK;
     const bool entered = cuda_enter(self->needed_context);
     const cu_result result = cuda.cuStreamSynchronize(self->handle);
@@ -122,7 +138,7 @@ ferry_status cuda_stream_wait(backend_stream *stream)
 ferry_status cuda_stream_after(backend_stream *stream, backend_fence *fence)
 {
     struct cuda_stream *self = cuda_stream_of(stream);
-    self->is_signalled = false;
+    self->ending = ENDING_OTHER;
     const bool entered = cuda_enter(self->needed_context);
     const cu_result result = cuda.cuStreamWaitEvent(self->handle, (cu_event)fence, 0);
     cuda_leave(entered);
@@ -160,7 +176,7 @@ void cuda_fence_destroy(backend_fence *fence)
 
 ferry_status cuda_fence_record(backend_stream *stream, backend_fence *fence)
 {
-    cuda_stream_of(stream)->is_signalled = false;
+    cuda_stream_of(stream)->ending = ENDING_OTHER;
     return cuda_event_record(cuda_stream_of(stream), (cu_event)fence);
 }
 

@@ -146,8 +146,11 @@ ferry_status cuda_timer_start(backend_stream *stream, backend_timer *timer)
     struct cuda_gpu *gpu = self->gpu;
     pthread_mutex_lock(&gpu->clock_lock);
     /* If this fails the old anchor serves, and a fault shows in the record below. */
-    if (clock_now() > gpu->next_anchor_time)
+    if (clock_now() > gpu->next_anchor_time) {
+        const bool entered = cuda_enter(gpu->context);
         (void)renew_anchor(gpu, ANCHOR_PATIENCE_NS);
+        cuda_leave(entered);
+    }
     gpu->anchor->users++;
     drop_anchor(gpu, self->anchor);
     self->anchor = gpu->anchor;

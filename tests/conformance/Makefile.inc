@@ -18,6 +18,7 @@ tests_conformance_conformance_SOURCES = \
 	tests/conformance/ordering.c \
 	tests/conformance/asynchrony.c \
 	tests/conformance/calls.c \
+	tests/conformance/nesting.c \
 	tests/conformance/graphs.c \
 	tests/conformance/loops.c \
 	tests/conformance/partitions.c \

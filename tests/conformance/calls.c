@@ -285,6 +285,7 @@ TEST_ALONE(a_device_fault_reaches_every_waiter_and_spares_other_devices)
     ASSERT_FAILS(ferry_queue_wait(queue), FERRY_ERROR_LOST, cause);
     ASSERT_FAILS(ferry_queue_wait(FERRY_ASYNC), FERRY_ERROR_LOST, cause);
     ASSERT_FAILS(ferry_device_wait(NULL), FERRY_ERROR_LOST, cause);
+    ASSERT_FAILS(ferry_span_wait(host.span), FERRY_ERROR_LOST, cause);
     ASSERT_FAILS(ferry_fill(queue, data.span, "x", 1), FERRY_ERROR_LOST, cause);
     free(cause);
     release_array(data);

@@ -1,4 +1,5 @@
 /* FERRY_CHECK: a wrong program for each check, and the right ones beside them. */
+#include <pthread.h>
 #include <stdio.h>
 
 #include "tests/observe/common.h"
@@ -213,4 +214,83 @@ TEST_ALONE(data_that_is_mapped_on_another_device_is_found)
     const char *text = checked(use_the_wrong_device, 0);
     ASSERT_HAS(text, "warning: saxpy: argument 2 (x): the array is absent from cpu:0");
     ASSERT_HAS(text, "is absent from cpu:0, but mapped on");
+}
+
+static void release_pinned_in_flight(void)
+{
+    float *pinned = NULL;
+    RUN(ferry_map(FERRY_SYNC, WHOLE(x), 0));
+    for (int turn = 0; turn < 2; turn++) {
+        RUN(ferry_pinned_create(NULL, sizeof x, (void **)&pinned));
+        memset(pinned, turn, sizeof x);
+        RUN(ferry_copy(FERRY_ASYNC, ferry_present(WHOLE(x)), WHOLE(pinned)));
+        ferry_pinned_release(pinned);
+        for (int i = 0; i < 1000; i++)
+            RUN(ferry_device_trim(NULL));
+    }
+    RUN(ferry_unmap(FERRY_SYNC, WHOLE(x), 0));
+}
+
+static void reduce_into_an_input(void)
+{
+    x[1] = 1;
+    RUN(FERRY_LAUNCH(FERRY_SYNC, kernel("add_up"), ALL, WHOLE(x), &x[0]));
+}
+
+static void update_in_a_graph(void)
+{
+    ferry_graph *graph = NULL;
+    x[0] = 1;
+    RUN(ferry_map(FERRY_SYNC, WHOLE(y), FERRY_TO));
+    RUN(ferry_graph_begin(FERRY_ASYNC));
+    RUN(ferry_update(FERRY_ASYNC, WHOLE(y), FERRY_FROM));
+    RUN(ferry_graph_end(FERRY_ASYNC, &graph));
+    for (int turn = 0; turn < 2; turn++) {
+        RUN(FERRY_LAUNCH(FERRY_SYNC, kernel("saxpy"), ALL, 2, WHOLE(x), y));
+        RUN(ferry_graph_launch(FERRY_SYNC, graph));
+    }
+    ferry_graph_release(graph);
+    RUN(ferry_unmap(FERRY_SYNC, WHOLE(y), 0));
+}
+
+static void map_beside_a_pending_call(void)
+{
+    ferry_queue *other = NULL;
+    y[0] = 1;
+    RUN(ferry_queue_create(NULL, &other));
+    struct gate *gate = gate_close(other, HOST_GATE);
+    RUN(ferry_map(FERRY_SYNC, WHOLE(y), 0));
+    gate_open(gate);
+    RUN(ferry_queue_wait(other));
+    RUN(ferry_fill(FERRY_SYNC, ferry_present(WHOLE(y)), &(float){0}, sizeof(float)));
+    RUN(FERRY_LAUNCH(FERRY_SYNC, kernel("saxpy"), ALL, 2, WHOLE(x), y));
+    RUN(ferry_unmap(FERRY_SYNC, WHOLE(y), FERRY_FROM));
+}
+
+static void *count_down_often(void *context)
+{
+    static int32_t shared[1 << 16];
+    for (int i = 0; i < 100; i++)
+        RUN(FERRY_LAUNCH(FERRY_SYNC, kernel("count_down"), ferry_range1(0, 1),
+                         FERRY_ARRAY(shared, context != NULL ? 1 : COUNT_OF(shared))));
+    return NULL;
+}
+
+static void share_an_array_between_threads(void)
+{
+    pthread_t thread;
+    kernel("count_down");
+    if (pthread_create(&thread, NULL, count_down_often, x) != 0)
+        exit(EXIT_FAILURE);
+    count_down_often(NULL);
+    pthread_join(thread, NULL);
+}
+
+static void (*const right_programs[])(void) = {release_pinned_in_flight, reduce_into_an_input,
+                                               update_in_a_graph, map_beside_a_pending_call,
+                                               share_an_array_between_threads};
+
+TEST_EACH_ALONE(a_right_program_has_no_finding, COUNT_OF(right_programs))
+{
+    ASSERT_LACKS(checked(right_programs[variant], 0), "ferry check");
 }

@@ -49,6 +49,29 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+TEST(pageable_transfers_keep_their_place_in_a_wrapped_queue)
+{
+    cl_command_queue own = make_queue(ferrys_context(), 0);
+    cl_mem memory = make_memory(ferrys_context());
+    ferry_queue *queue;
+    ferry_buffer *buffer;
+    ASSERT_OK(ferry_queue_wrap(NULL, own, &queue));
+    ASSERT_OK(ferry_buffer_create(NULL, sizeof(int), &buffer));
+    for (int i = 1; i <= 100; i++) {
+        int sent = 0;
+        int received = 0;
+        ASSERT(clEnqueueFillBuffer(own, memory, &i, sizeof i, 0, BYTES, 0, NULL, NULL) == 0);
+        ASSERT(clEnqueueReadBuffer(own, memory, CL_FALSE, 0, sizeof sent, &sent, 0, NULL, NULL) ==
+               0);
+        ASSERT_OK(ferry_copy(queue, FERRY_BUFFER(buffer, int, 0, 1), FERRY_ARRAY(&sent, 1)));
+        ASSERT_OK(ferry_copy(queue, FERRY_ARRAY(&received, 1), FERRY_BUFFER(buffer, int, 0, 1)));
+        ASSERT(clFinish(own) == 0 && received == i);
+    }
+    ferry_buffer_release(buffer);
+    ferry_queue_release(queue);
+    ASSERT(clReleaseMemObject(memory) == 0 && clReleaseCommandQueue(own) == 0);
+}
+
 TEST(own_commands_and_ferrys_alternate_on_a_wrapped_queue_and_buffer)
 {
     struct built add = build_add();
