@@ -1,7 +1,7 @@
 /* The fake driver's entry points, devices, contexts and green contexts. */
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "tests/fake/cuda/driver.h"
 
@@ -41,16 +41,10 @@ cu_result cuDriverGetVersion(int *version)
     return fake_lacks("driver") ? CUDA_ERROR_STUB_LIBRARY : CUDA_SUCCESS;
 }
 
-#define SYMBOL(name, version, parameters) {#name, (void (*)(void))(name)},
-
 /* As in the real driver, a missing symbol is success with a null pointer. */
 cu_result cuGetProcAddress_v2(const char *name, void **function, int version, uint64_t flags,
                               unsigned *outcome)
 {
-    static const struct {
-        const char *name;
-        void (*address)(void);
-    } symbols[] = {CU_REQUIRED_FUNCTIONS(SYMBOL) CU_OPTIONAL_FUNCTIONS(SYMBOL)};
     (void)flags;
     (void)outcome;
     int newest;
@@ -58,11 +52,10 @@ cu_result cuGetProcAddress_v2(const char *name, void **function, int version, ui
     if (version > newest)
         fake_abort("%s was asked for at a version that is newer than the driver", name);
     CHECK(enter(__func__));
-    *function = NULL;
-    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
-        if (strcmp(symbols[i].name, name) == 0 && !fake_lacks(name))
-            memcpy(function, &symbols[i].address, sizeof *function);
-    }
+    void *address = dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), name);
+    if (address == NULL)
+        fake_abort("%s has yet to be written", name);
+    *function = fake_lacks(name) ? NULL : address;
     return CUDA_SUCCESS;
 }
 

@@ -163,3 +163,21 @@ cu_result cuMemcpyAsync(cu_pointer to, cu_pointer from, size_t bytes, cu_stream 
         stream_drain(stream);
     return CUDA_SUCCESS;
 }
+
+static void run_store(const struct command *command, struct gpu *gpu)
+{
+    (void)gpu;
+    __atomic_store_n((unsigned *)command->object, *(const unsigned *)(const void *)command->payload,
+                     __ATOMIC_RELEASE);
+}
+
+cu_result cuStreamWriteValue32(cu_stream stream, cu_pointer address, unsigned value, unsigned flags)
+{
+    CHECK(enter_on(__func__, stream_gpu(__func__, stream)));
+    if (find(__func__, address, sizeof value).type == 0 || flags != 0)
+        fake_abort("%s needs memory that the GPU can reach, and its usual barrier", __func__);
+    struct command *command = command_create(run_store, host_address(address), sizeof value);
+    memcpy(command->payload, &value, sizeof value);
+    stream_submit(stream, command);
+    return CUDA_SUCCESS;
+}
