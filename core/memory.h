@@ -7,7 +7,7 @@
 /* A block of device or pinned memory. When memory is short it trims, and waits for queued work that
  * is about to let go of enough. `queue`, which may be NULL, is the one that the block is for. */
 ferry_status memory_take(ferry_device *root, enum pool_kind kind, ferry_queue *queue, size_t bytes,
-                         struct block **block);
+                         struct block **result);
 
 /* A block of the staging pool, or NULL if there is none to be had. `may_trim` allows a wait. */
 struct block *memory_take_staging(ferry_queue *queue, size_t bytes, bool may_trim);

@@ -108,7 +108,8 @@ static ferry_status run_anywhere(struct move move)
         run_on_host(&move);
         return FERRY_OK;
     }
-    if (sole_device(&move) != NULL || view_as_host(&move.to) || view_as_host(&move.from))
+    if (move.to.block == NULL || move.from.block == NULL || sole_device(&move) != NULL ||
+        view_as_host(&move.to) || view_as_host(&move.from))
         return run_borrowed(&move);
     return run_bounced(&move);
 }

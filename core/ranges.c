@@ -91,12 +91,11 @@ static struct range_branch *open_branch(struct ranges *set, size_t index)
 void ranges_insert(struct ranges *set, struct range range)
 {
     size_t index = branch_after(set, range.begin);
-    if (set->branch_count == 0)
-        open_branch(set, 0);
-    else if (index == set->branch_count)
+    if (index > 0 && index == set->branch_count)
         index--;
-    struct range_branch *branch = &set->branches[index];
-    if (branch->count == LEAF_RANGES) {
+    struct range_branch *branch =
+        set->branch_count > 0 ? &set->branches[index] : open_branch(set, 0);
+    if (set->spare != NULL && branch->count == LEAF_RANGES) {
         /* Ranges often come in order of address, which would leave every leaf half empty. */
         const bool is_last = index + 1 == set->branch_count && range.begin >= branch->end;
         const size_t kept = is_last ? LEAF_RANGES - 1 : LEAF_RANGES / 2;

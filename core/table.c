@@ -75,16 +75,16 @@ const ferry_device *table_holder_beside(const ferry_device *root, const void *ho
     return NULL;
 }
 
-ferry_status table_refuse_absent(const ferry_device *root, const void *host, size_t bytes)
+void table_explain_absence(const ferry_device *root, const void *host, size_t bytes)
 {
     const ferry_device *other = table_holder_beside(root, host, bytes);
     if (other != NULL)
-        return fail(FERRY_ERROR_ABSENT,
-                    "the data at %p is absent from %s, but mapped on %s; use that device, or map "
-                    "it here too",
-                    host, root->name, other->name);
-    return fail(FERRY_ERROR_ABSENT, "the %zu bytes at %p are absent from %s; map them first", bytes,
-                host, root->name);
+        error_set("the data at %p is absent from %s, but mapped on %s; use that device, or map "
+                  "it here too",
+                  host, root->name, other->name);
+    else
+        error_set("the %zu bytes at %p are absent from %s; map them first", bytes, host,
+                  root->name);
 }
 
 /* A block that an operation holds cannot become another mapping's, so its count tells. */

@@ -33,8 +33,15 @@ bool table_has(const ferry_device *root, const void *host, size_t bytes);
 /* Another device on which a range is present, or NULL. */
 const ferry_device *table_holder_beside(const ferry_device *root, const void *host, size_t bytes);
 
-/* Sets the message for a range that had to be present. */
-ferry_status table_refuse_absent(const ferry_device *root, const void *host, size_t bytes);
+void table_explain_absence(const ferry_device *root, const void *host, size_t bytes);
+
+/* For a range that had to be present. */
+static inline ferry_status table_refuse_absent(const ferry_device *root, const void *host,
+                                               size_t bytes)
+{
+    table_explain_absence(root, host, bytes);
+    return FERRY_ERROR_ABSENT;
+}
 
 /* Under the queue's lock: claims the operation and makes its change to the table, at one moment. */
 ferry_status table_admit(struct operation *operation);

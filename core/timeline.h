@@ -140,7 +140,7 @@ void timeline_mark_handed(ferry_queue *queue);
 
 /* For the thread that hands a slow operation over: a fence after its commands so far, to be
  * dropped. With no memory for one it waits for them instead, under the lock, and gives NULL. */
-ferry_status timeline_mark(ferry_queue *queue, struct fence **fence);
+ferry_status timeline_mark(ferry_queue *queue, struct fence **result);
 
 /* For the same thread: waits until all earlier operations, and its own commands, are complete. */
 ferry_status timeline_drain(struct operation *operation);

@@ -10,7 +10,7 @@ struct timer {
 };
 
 /* Takes a timer and starts it in the stream. */
-ferry_status timer_start(ferry_queue *queue, struct timer **timer);
+ferry_status timer_start(ferry_queue *queue, struct timer **result);
 
 void timer_drop(ferry_queue *queue, struct timer *timer);
 

@@ -287,7 +287,7 @@ static ferry_status check_lanes(const struct checker *checker, const struct tria
     TRY(perform(checker, other, NO_MARK, true));
     for (size_t i = 0; i < checker->signature->count; i++) {
         const struct parameter *parameter = &checker->signature->parameters[i];
-        if (checker->extents[i].bytes == 0 || parameter->role == ROLE_IN ||
+        if (run->starts[i] == NULL || other->starts[i] == NULL || parameter->role == ROLE_IN ||
             parameter->type == FERRY_TYPE_STRUCT)
             continue;
         const size_t element = first_difference(parameter, run->starts[i], other->starts[i],
@@ -319,7 +319,7 @@ static ferry_status examine(const struct checker *checker, struct trial_run *run
         TRY(check_lanes(checker, run, other));
     /* Only what the launch has claimed for writing goes back. */
     for (size_t i = 0; i < checker->signature->count; i++) {
-        if (checker->extents[i].bytes > 0 && checker->signature->parameters[i].role != ROLE_IN)
+        if (run->starts[i] != NULL && checker->signature->parameters[i].role != ROLE_IN)
             memcpy(original_of(checker, i), run->starts[i], checker->extents[i].bytes);
     }
     return FERRY_OK;

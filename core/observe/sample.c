@@ -18,7 +18,7 @@ struct sample {
     int64_t end;
 };
 
-static const char *const topic_names[] = {
+static const char *const topic_names[TOPIC_RANGE + 1] = {
     [TOPIC_KERNEL] = "kernel",         [TOPIC_GRAPH] = "graph",   [TOPIC_NATIVE_CALL] = "native",
     [TOPIC_HOST_CALL] = "host call",   [TOPIC_UPLOAD] = "upload", [TOPIC_DOWNLOAD] = "download",
     [TOPIC_COPY] = "device copy",      [TOPIC_FILL] = "fill",     [TOPIC_IN_PLACE] = "in staging",
@@ -137,8 +137,8 @@ static void book(ferry_queue *queue, const struct sample *sample)
         overlap_add(root, !is_transfer, sample->start, sample->end);
     if (settings.trace != NULL)
         trace_work((ferry_event){queue, sample->position},
-                   (struct slice){row->name, topic_names[topic], sample->start, sample->end,
-                                  sample->bytes});
+                   &(struct slice){row->name, topic_names[topic], sample->start, sample->end,
+                                   sample->bytes});
 }
 
 void observe_harvest(ferry_queue *queue)

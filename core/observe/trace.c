@@ -219,8 +219,9 @@ static void tie_ends(struct track *track, bool is_closing)
     }
 }
 
-void trace_work(ferry_event event, struct slice slice)
+void trace_work(ferry_event event, const struct slice *given)
 {
+    struct slice slice = *given;
     struct track *track = track_of(event.queue);
     if (track == NULL)
         return;

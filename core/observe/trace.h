@@ -19,7 +19,7 @@ void trace_close(void);
 void trace_host(const struct slice *slice);
 
 /* On a queue's track, in the queue's order. */
-void trace_work(ferry_event event, struct slice slice);
+void trace_work(ferry_event event, const struct slice *given);
 
 /* An arrow from one operation to another, drawn when their slices are known. */
 void trace_arrow(ferry_event from, ferry_event to);
