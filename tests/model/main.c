@@ -120,7 +120,7 @@ int main(int count, char **arguments)
     ferry_device *device;
     const ferry_status status = ferry_device_current(&device);
     if (status == FERRY_ERROR_UNAVAILABLE || status == FERRY_ERROR_NOT_FOUND) {
-        printf("1..0 # SKIP %s\n", ferry_error_message());
+        printf("1..0 # SKIP no device: %s\n", ferry_error_message());
         return 0;
     }
     printf("1..1\n");
