@@ -76,6 +76,8 @@ struct command *command_create(void (*run)(const struct command *, struct gpu *)
                                size_t payload_bytes);
 struct gpu *stream_gpu(const char *function, cu_stream stream);
 void stream_submit(cu_stream stream, struct command *command);
+/* From ThreadSanitizer, until the running command ends. */
+void hide_accesses(void);
 void stream_drain(cu_stream stream);
 /* Waits for all that was submitted to the GPU so far. */
 void gpu_drain(const struct gpu *gpu);

@@ -191,6 +191,7 @@ static bool survives(const struct fake_entry *entry, const struct fake_launch *l
     sigjmp_buf here;
     if (sigsetjmp(here, 0) != 0) {
         escape = NULL;
+        hide_accesses(); /* a signal handler shows them again, and this one never returned */
         return false;
     }
     escape = &here;

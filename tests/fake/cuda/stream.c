@@ -80,14 +80,19 @@ static void await(const struct command *command, struct gpu *gpu)
     drop(moment);
 }
 
+void hide_accesses(void)
+{
+    if (AnnotateIgnoreWritesBegin != NULL)
+        AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+}
+
 static void run_unlocked(const struct command *command, struct gpu *gpu)
 {
     pthread_mutex_unlock(&lock);
     const unsigned delay = fake_delay_microseconds();
     if (delay > 0)
         usleep(delay);
-    if (AnnotateIgnoreWritesBegin != NULL)
-        AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+    hide_accesses();
     if (gpu->fault == CUDA_SUCCESS)
         command->run(command, gpu);
     if (AnnotateIgnoreWritesEnd != NULL)
