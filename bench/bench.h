@@ -28,6 +28,9 @@ struct child;
 
 enum outcome { DONE, ABSENT, FAILED };
 
+/* Call it first: the sides get the environment as it is now. */
+void child_keep_environment(void);
+
 /* The `instance`th process of a side on a device; it starts at its first request. */
 struct child *child_get(const struct side *side, const ferry_device_info *device, int instance);
 enum outcome child_send(struct child *child, const struct request *request);

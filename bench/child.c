@@ -23,6 +23,22 @@ struct child {
 
 static struct child *children;
 
+/* Some OpenCL loaders cut OCL_ICD_FILENAMES short in place, which would hide a driver from the
+ * sides. So they get a copy of the environment, made before any driver starts. */
+static char **inheritance;
+static size_t inherited;
+
+void child_keep_environment(void)
+{
+    while (environ[inherited] != NULL)
+        inherited++;
+    inheritance = calloc(inherited + 1, sizeof *inheritance);
+    for (size_t i = 0; i < inherited; i++) {
+        if (inheritance == NULL || (inheritance[i] = strdup(environ[i])) == NULL)
+            err(EXIT_FAILURE, "cannot copy the environment");
+    }
+}
+
 struct child *child_get(const struct side *side, const ferry_device_info *device, int instance)
 {
     struct child *child = children;
@@ -69,9 +85,7 @@ static enum outcome build_here(const struct side *side, const char *program)
 static pid_t spawn(const struct child *child, const char *program, int socket)
 {
     enum { MOST_OWN = 3 };
-    size_t inherited = 0, own = 0;
-    while (environ[inherited] != NULL)
-        inherited++;
+    size_t own = 0;
     char **environment = calloc(MOST_OWN + inherited + 1, sizeof *environment);
     if (environment == NULL)
         err(EXIT_FAILURE, "calloc");
@@ -82,7 +96,7 @@ static pid_t spawn(const struct child *child, const char *program, int socket)
         environment[own++] = join("FERRY_PROFILE", '=', profile);
         free(profile);
     }
-    memcpy(environment + own, environ, inherited * sizeof *environment);
+    memcpy(environment + own, inheritance, inherited * sizeof *environment);
 
     const char *arguments[] = {program, child->device->name, child->device->model, options.source,
                                NULL};

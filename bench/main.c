@@ -182,6 +182,7 @@ static int run_device(const ferry_device_info *device, bool *right)
 
 int main(int argc, char **argv)
 {
+    child_keep_environment();
     parse_arguments(argc, argv);
     find_folders();
     if (chosen.device_count == 0)

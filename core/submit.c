@@ -70,10 +70,19 @@ static ferry_status enqueue(ferry_queue *queue, struct operation *operation)
     return FERRY_OK;
 }
 
+static bool stages_out(const struct operation *operation)
+{
+    LIST_EACH (const struct step, step, operation->steps) {
+        if (step->kind == STEP_STAGE_OUT)
+            return true;
+    }
+    return operation->state.has_host_ending && operation->state.subject.topic == TOPIC_GRAPH;
+}
+
 static ferry_status run(ferry_queue *queue, bool is_blocking)
 {
     const uint64_t position = queue->submitted;
-    const bool must_end = queue->is_wrapped && timeline_at(queue, position)->state.has_host_ending;
+    const bool must_end = queue->is_wrapped && stages_out(timeline_at(queue, position));
     handover_start(queue, is_blocking || queue->is_wrapped);
     if (is_blocking) {
         TRY(timeline_wait_own(queue));

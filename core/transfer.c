@@ -67,12 +67,37 @@ ferry_status transfer_add(struct operation *operation, unsigned direction,
     return operation_add_step(operation, &step);
 }
 
+/* A driver carries a few pageable bytes in its own command, which costs less than staging them. It
+ * may block for an idle stream only, so the operation waits for its dependences on the host. */
+static bool can_go_inline(const struct operation *operation, unsigned direction, size_t bytes)
+{
+    enum { INLINE_BYTES = 16 << 10 };
+    const ferry_queue *queue = operation->queue;
+    return direction == FERRY_TO && bytes <= INLINE_BYTES && operation->state.is_blocking &&
+           !queue->device->is_host && timeline_completed(queue) == queue->submitted;
+}
+
+static ferry_status add_inline(struct operation *operation, const struct location *device,
+                               char *host)
+{
+    TRY(span_touch(operation, device, FERRY_WRITE | ACCESS_BY_HOST));
+    TRY(span_touch(operation, &(struct location){.host = host, .bytes = device->bytes},
+                   FERRY_READ | ACCESS_BY_HOST));
+    return operation_add_step(operation, &(struct step){.kind = STEP_UPLOAD,
+                                                        .place = location_place(device),
+                                                        .host = host,
+                                                        .array = host,
+                                                        .bytes = device->bytes});
+}
+
 ferry_status transfer_add_located(struct operation *operation, unsigned direction,
                                   const struct location *device, char *host)
 {
     if (device->bytes == 0)
         return FERRY_OK;
     transfer_count(operation, direction, device->bytes);
+    if (can_go_inline(operation, direction, device->bytes))
+        return add_inline(operation, device, host);
     TRY(span_touch(operation, device, direction == FERRY_TO ? FERRY_WRITE : FERRY_READ));
     return transfer_add(operation, direction, location_place(device), host, device->bytes);
 }

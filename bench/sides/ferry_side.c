@@ -2,12 +2,17 @@
 #include "bench/sides/ferry_side.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 ferry_device *job_device(void)
 {
     static ferry_device *device;
     if (device == NULL) {
         FERRY_OR_EXIT(ferry_device_find(job.device, &device));
+        const ferry_device_info *info;
+        FERRY_OR_EXIT(ferry_device_describe(device, &info));
+        if (strcmp(info->model, job.model) != 0)
+            side_fail("%s is %s in this process, not %s", job.device, info->model, job.model);
         FERRY_OR_EXIT(ferry_device_set_default(device));
     }
     return device;
