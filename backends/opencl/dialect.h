@@ -329,6 +329,8 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
     _Pragma("unroll 1") \
     for (long ferry_x_ = get_group_id(0) * ferry_x_span_ + ferry_across_; \
          ferry_x_ < FERRY_EXTENT_(2); ferry_x_ += get_num_groups(0) * ferry_x_span_) { \
+        if (ferry_dimensions_ > 1 && ferry_x_ < ferry_grid_.lead_) \
+            continue; \
         if (unrolls && ferry_grid_.depth_ > 1 && FERRY_REACHES_(FERRY_DEPTH_ - 1)) { \
             _Pragma("unroll") \
             for (int ferry_k_ = 0; ferry_k_ < FERRY_DEPTH_; ferry_k_++) \

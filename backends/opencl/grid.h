@@ -19,7 +19,8 @@ struct ferry_grid_ {
     uint32_t width_;   /* the lanes that lie side by side along the last index */
     uint8_t depth_;    /* 1 or FERRY_DEPTH_ */
     uint8_t disjoint_; /* no array that is written overlaps another argument */
-    uint16_t zero_;
+    uint8_t lead_; /* indices put before each row and passed over, so that tiles start aligned */
+    uint8_t zero_;
 };
 
 #endif

@@ -12,6 +12,7 @@ enum {
     CPU_GROUPS_PER_CORE = 8, /* enough for the driver to even out the load */
     WAVE_LANES = 1024,       /* what a GPU's core holds at once, at 64 registers a lane */
     TEAM_WAVES = 6,          /* teams differ more in their work than tiles do */
+    ROW_ALIGNMENT = 32,      /* indices that fill whole cache lines of a GPU */
     MAX_OUTER_GROUPS = 65535,
     MAX_ITEMS = INT32_MAX,
 };
@@ -56,6 +57,11 @@ static size_t group_limit(const backend_device *device, const struct shape *shap
 static void lay_out_tiles(const backend_device *device, const struct shape *shape,
                           uint32_t dimensions, struct ferry_grid_ *grid, size_t groups[3])
 {
+    if (dimensions > 1 && (size_t)grid->extent_[2] > shape->lanes) {
+        grid->lead_ = (uint8_t)((uint64_t)grid->begin_[2] % ROW_ALIGNMENT);
+        grid->begin_[2] -= grid->lead_;
+        grid->extent_[2] += grid->lead_;
+    }
     const size_t columns = (size_t)grid->extent_[2];
     const size_t rows = (size_t)grid->extent_[1];
     const size_t planes = (size_t)grid->extent_[0];
