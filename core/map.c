@@ -15,7 +15,9 @@ struct request {
 static void end_underway(struct operation *operation, bool has_run)
 {
     (void)has_run;
-    operation->queue->device->root->storage->maps_underway--;
+    struct storage *storage = operation->queue->device->root->storage;
+    storage->maps_ended++;
+    storage->maps_underway--;
 }
 
 /* What is short may be the very block with which another thread is mapping the same array. */
@@ -23,14 +25,14 @@ static ferry_status take_block(struct operation *operation, struct location *cop
 {
     ferry_device *root = operation->queue->device->root;
     struct storage *storage = root->storage;
-    storage->maps_underway++;
+    const uint64_t ended = storage->maps_ended;
     const ferry_status status =
         memory_take(root, POOL_DEVICE, operation->queue, copy->bytes, &copy->block);
-    if (status == FERRY_OK) {
-        operation->state.finish = end_underway;
+    if (status == FERRY_OK)
         return operation_adopt(operation, copy->block, false);
-    }
-    const bool has_rival = --storage->maps_underway > 0 && !timeline_is_calling();
+    operation->state.finish = NULL;
+    const bool has_rival =
+        (--storage->maps_underway > 0 || storage->maps_ended != ended) && !timeline_is_calling();
     if (status != FERRY_ERROR_MEMORY || copy->bytes > pool_read(&storage->pools[POOL_DEVICE]).cap ||
         (!has_rival && storage->table_version == operation->state.table_version))
         return status;
@@ -61,6 +63,8 @@ static ferry_status build_map(struct operation *operation, const void *context)
     TRY(span_check_host(&request->host, FERRY_READ));
     if (request->host.bytes == 0)
         return FERRY_OK;
+    operation->queue->device->root->storage->maps_underway++;
+    operation->state.finish = end_underway;
     struct mapping mapping;
     TRY(table_find_for(operation, request->host.base, request->host.bytes, &mapping));
     if (mapping.block == NULL)

@@ -10,8 +10,8 @@ struct storage {
     _Alignas(CACHE_LINE) struct shared_spin table_lock;
     _Alignas(CACHE_LINE) struct ranges table; /* host ranges; each value is a block */
     _Atomic uint64_t table_version;           /* counts the mappings added and removed */
-    atomic_int
-        maps_underway; /* first maps that are taking or hold a block, and are not yet admitted */
+    atomic_int maps_underway;    /* being built, so they may hold a block that no queue shows */
+    _Atomic uint64_t maps_ended; /* of those, but for the ones that got no block */
     _Alignas(CACHE_LINE) struct pool pools[POOL_KINDS];
 };
 

@@ -146,8 +146,6 @@ static void apply(struct storage *storage, struct operation *operation)
         block->arrival = (ferry_event){operation->steps.count > 0 ? operation->queue : NULL,
                                        operation->state.position};
         ranges_insert(&storage->table, (struct range){change->host.begin, change->host.end, block});
-        operation->state.finish(operation, false);
-        operation->state.finish = NULL;
         break;
     case CHANGE_RAISE:
         block->map_count++;
@@ -160,6 +158,10 @@ static void apply(struct storage *storage, struct operation *operation)
         ranges_remove(&storage->table, change->host.begin);
         block_abandon(block);
         break;
+    }
+    if (change->kind == CHANGE_ADD || change->kind == CHANGE_RAISE) {
+        operation->state.finish(operation, false);
+        operation->state.finish = NULL;
     }
 }
 
