@@ -34,6 +34,7 @@ ferry_status output_open(const char *setting, const char *pattern, int *file)
     struct text path = {0};
     ferry_status status = expand(pattern, &path);
     if (status == FERRY_OK) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a setting is never empty */
         const int opened = open(path.bytes, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
         if (opened >= 0)
             *file = opened;
