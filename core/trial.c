@@ -11,7 +11,9 @@ enum {
     TRIALS = 12,
     /* Two small copies are not worth saving in a launch that takes longer than this. */
     SLOW_TICKS = 500000 / TICK_NANOSECONDS,
-    /* A choice is made afresh after so many launches by one thread. */
+    /* A choice is made afresh as a thread's launches reach each power of 4 between these, and then
+     * at each multiple of the second. The first launches of many threads at once mislead. */
+    FIRST_REVIEW = 1 << 6,
     REVIEW_SPACING = 1 << 14,
 };
 
@@ -44,20 +46,29 @@ static uint64_t bit_length(uint64_t value)
     return (uint64_t)(64 - __builtin_clzll(value | 1));
 }
 
-struct trial trial_begin(struct kernel_build *build, uint64_t indices, size_t bytes)
+static bool is_review_due(void)
 {
     static _Thread_local unsigned launches;
+    static _Thread_local unsigned due = FIRST_REVIEW;
+    if (++launches != due)
+        return false;
+    due += due < REVIEW_SPACING ? 3 * due : REVIEW_SPACING;
+    return true;
+}
+
+struct trial trial_begin(struct kernel_build *build, uint64_t indices, size_t bytes)
+{
     const size_t slots = sizeof build->staging_trials / sizeof *build->staging_trials;
     struct trial trial = {.shape = bit_length(indices) << 8 | bit_length(bytes)};
     trial.notes = &build->staging_trials[bit_length(bytes) % slots];
-    if (++launches % REVIEW_SPACING == 0)
+    if (is_review_due())
         atomic_store_explicit(trial.notes, 0, memory_order_relaxed);
     const struct notes notes = read_notes(trial.notes, trial.shape);
     /* A tie goes to the staging block, which also spares the driver two calls. */
     if (notes.trials < TRIALS)
         trial.in_staging = notes.trials % 2 == 1 && notes.best[0] < SLOW_TICKS;
     else
-        trial.in_staging = notes.best[1] < SLOW_TICKS && notes.best[1] * 8 <= notes.best[0] * 9;
+        trial.in_staging = notes.best[1] < SLOW_TICKS && notes.best[1] * 4 <= notes.best[0] * 5;
     trial.start = clock_now();
     return trial;
 }
@@ -71,7 +82,10 @@ void trial_end(const struct trial *trial)
     if (notes.trials < TRIALS) {
         uint64_t *best = &notes.best[trial->in_staging];
         *best = ticks < *best ? ticks : *best;
-        notes.trials++;
+        /* A kernel that loses by far is not made to lose again and again. */
+        const bool is_hopeless =
+            notes.trials >= 3 && trial->in_staging && *best > 4 * notes.best[0];
+        notes.trials = is_hopeless ? TRIALS : notes.trials + 1;
         write_notes(trial->notes, &notes);
     } else if (trial->in_staging && ticks > (uint64_t)SLOW_TICKS * 4) {
         /* Its arguments may have made the kernel a heavier one. */
