@@ -1,8 +1,8 @@
 /* Flushes for streams that are in a burst of commands.
  *
- * A flush adds a quarter to the cost of a launch on a GPU. So a stream flushes itself only now and
- * then, and in between it leaves a note for a thread that flushes it once the burst is over. No
- * command stays unflushed, and one that comes alone is flushed at once.
+ * A flush adds half to the cost of a launch on a GPU. So a stream flushes a command that comes
+ * alone at once, and for one that follows closely on another it leaves a note for a thread, which
+ * flushes in rounds. No command stays unflushed.
  */
 #include <stdlib.h>
 
@@ -11,7 +11,7 @@
 #include "core/process.h"
 #include "core/thread.h"
 
-enum { BURST_NANOSECONDS = 240000, ROUND_NANOSECONDS = 250000 };
+enum { BURST_NANOSECONDS = 100000, ROUND_NANOSECONDS = 250000 };
 
 static struct {
     pthread_mutex_t lock;
@@ -36,30 +36,20 @@ static cl_command_queue strike_off(backend_stream *stream)
     return atomic_exchange(&stream->owed, NULL);
 }
 
-/* Under the lock. A stream that is still flushing itself is passed over: the thread would only
- * fight it for the driver's lock. */
-static backend_stream *find_quiet(void)
-{
-    const int64_t now = clock_now();
-    backend_stream *stream = flusher.first;
-    while (stream != NULL && now - stream->flushed_at < ROUND_NANOSECONDS)
-        stream = stream->next_owing;
-    return stream;
-}
-
-/* The note goes before the flush, so a command whose stream still saw the note is covered. A
- * failure is left for the stream's own next call to find. */
-static bool flush_one(void)
+/* Serves the oldest note. The note goes before the flush, so a command whose stream still saw the
+ * note is covered. A failure is left for the stream's own next call to find. */
+static void flush_one(void)
 {
     pthread_mutex_lock(&flusher.driver_lock);
     pthread_mutex_lock(&flusher.lock);
-    backend_stream *stream = find_quiet();
+    backend_stream *stream = flusher.first;
+    while (stream != NULL && stream->next_owing != NULL)
+        stream = stream->next_owing;
     cl_command_queue queue = stream != NULL ? strike_off(stream) : NULL;
     pthread_mutex_unlock(&flusher.lock);
     if (queue != NULL && !flusher.is_stopped)
         cl.Flush(queue);
     pthread_mutex_unlock(&flusher.driver_lock);
-    return queue != NULL;
 }
 
 static void *run_flusher(void *unused)
@@ -69,9 +59,13 @@ static void *run_flusher(void *unused)
         pthread_mutex_lock(&flusher.lock);
         while (flusher.first == NULL)
             pthread_cond_wait(&flusher.has_work, &flusher.lock);
+        size_t notes = 0; /* those that come meanwhile wait for the next round */
+        for (const backend_stream *stream = flusher.first; stream != NULL;
+             stream = stream->next_owing)
+            notes++;
         pthread_mutex_unlock(&flusher.lock);
-        while (flush_one())
-            continue;
+        for (; notes > 0; notes--)
+            flush_one();
     }
     return unused;
 }
@@ -118,9 +112,10 @@ ferry_status opencl_stream_flush(backend_stream *stream)
 {
     if (!stream->is_flushed && !stream->device->root->is_cpu) {
         const int64_t now = clock_now();
-        if (now - stream->flushed_at < BURST_NANOSECONDS && leave_note(stream))
+        const bool is_burst = now - stream->asked_at < BURST_NANOSECONDS;
+        stream->asked_at = now;
+        if (is_burst && leave_note(stream))
             return FERRY_OK;
-        stream->flushed_at = now;
     }
     return opencl_flush_now(stream);
 }

@@ -20,8 +20,8 @@ struct backend_stream {
     backend_timer *timer; /* the one that is running */
     bool is_profiling;    /* `queue` has its times taken */
     bool is_flushed;
-    _Atomic int64_t flushed_at; /* when stream_flush last did so itself; flusher.c reads it */
-    cl_event *kept;             /* older events that may yet fail, in order, from `first_kept` */
+    int64_t asked_at; /* when stream_flush was last called with something to flush */
+    cl_event *kept;   /* older events that may yet fail, in order, from `first_kept` */
     size_t first_kept;
     size_t kept_count;
     size_t kept_capacity;

@@ -51,7 +51,7 @@ static void start_replay(void)
     start_count();
     CUDA(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL));
     for (long i = 0; i < job.size; i++)
-        launch_count(stream, 0);
+        launch(stream, 1, 1, COUNTERS, (void *[]){&(void *){chain_place(i)}, &(unsigned){STEP}});
     CUDA(cuStreamEndCapture(stream, &graph));
     CUDA(cuGraphInstantiateWithFlags(&replayed, graph, 0));
 }
@@ -218,7 +218,7 @@ static void repeat_matmul(long count)
 const struct work works[] = {
     {"launch", &counting_problem, &cuda_memory, start_count, repeat_launch, NULL},
     {"blocking", &counting_problem, &cuda_memory, start_count, repeat_blocking, NULL},
-    {"replay", &counting_problem, &cuda_memory, start_replay, repeat_replay, NULL},
+    {"replay", &chain_problem, &cuda_memory, start_replay, repeat_replay, NULL},
     {"regions", &region_problem, &cuda_memory, start_regions, repeat_pageable, NULL},
     {"regions-staged", &region_problem, &cuda_memory, start_regions, repeat_staged, NULL},
     {"regions-in-place", &region_problem, &cuda_memory, start_regions, repeat_in_place, NULL},

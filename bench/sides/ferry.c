@@ -133,7 +133,7 @@ static void start_replay(void)
     start_count();
     FERRY_OR_EXIT(ferry_graph_begin(FERRY_ASYNC));
     for (long i = 0; i < job.size; i++)
-        launch_count(FERRY_ASYNC, counters[0]);
+        launch_count(FERRY_ASYNC, chain_place(i));
     end_graph();
 }
 
@@ -263,7 +263,7 @@ const struct work works[] = {
     {"triad", &triad_problem, &mapped_memory, start_stream, repeat_triad, NULL},
     {"dot", &dot_problem, &mapped_memory, start_stream, repeat_dot, NULL},
     {"jacobi", &sweep_problem, &mapped_memory, start_sweep, repeat_sweep, NULL},
-    {"replay", &counting_problem, &mapped_memory, start_replay, repeat_replay, NULL},
+    {"replay", &chain_problem, &mapped_memory, start_replay, repeat_replay, NULL},
     {"loop", &converge_problem, &mapped_memory, start_loop, repeat_loop, NULL},
     {"matmul", &dense_problem, &mapped_memory, start_matmul, repeat_matmul, NULL},
     {"spmv", &sparse_problem, &mapped_memory, start_spmv, repeat_spmv, NULL},

@@ -42,6 +42,31 @@ static void check_counting(void)
 
 const struct problem counting_problem = {prepare_counting, check_counting, NULL};
 
+enum { CHAIN_PLACES = 20, PLACE_WORDS = 4096, CHAIN_WORDS = CHAIN_PLACES * PLACE_WORDS };
+
+uint32_t *chain_place(long link)
+{
+    return (uint32_t *)counters[0] + link % CHAIN_PLACES * PLACE_WORDS;
+}
+
+static void prepare_chain(void)
+{
+    counters[0] = copy_to_device(random_words(0, CHAIN_WORDS), CHAIN_WORDS * sizeof(uint32_t));
+    job.units *= (double)job.size;
+}
+
+static void check_chain(void)
+{
+    const uint32_t *first = random_words(0, CHAIN_WORDS);
+    const uint32_t *found = copy_to_host(counters[0], CHAIN_WORDS * sizeof(uint32_t));
+    const uint32_t steps = (uint32_t)(job.repeats * job.size / CHAIN_PLACES);
+    for (size_t i = 0; i < CHAIN_WORDS; i++)
+        expect_near("word", i, found[i], first[i] + (i % PLACE_WORDS < COUNTERS ? steps * STEP : 0),
+                    0);
+}
+
+const struct problem chain_problem = {prepare_chain, check_chain, NULL};
+
 void region_swap(struct region *region)
 {
     *region = (struct region){region->out, region->in};

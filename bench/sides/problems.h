@@ -12,6 +12,11 @@ enum { COUNTERS = 32, COUNTER_BYTES = COUNTERS * sizeof(uint32_t), STEP = 40503 
 extern void *counters[MOST_THREADS];
 extern const struct problem counting_problem;
 
+/* A chain of `size` such kernels, a multiple of 20, that take turns among as many places. On a GPU
+ * a tiny kernel's time depends on its data's address, by up to a sixth. */
+extern const struct problem chain_problem;
+uint32_t *chain_place(long link);
+
 /* A repeat sets `out` to `in` plus STEP, for job.size words of host memory, then swaps the two. */
 struct region {
     _Alignas(128) uint32_t *in;
