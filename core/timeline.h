@@ -71,6 +71,7 @@ struct ferry_queue {
     struct job issuer;
     struct job finisher;
     uint64_t tally[TALLIES];
+    double last_timestamp;
     struct sample *first_sample; /* timed steps that the profile has yet to read */
     struct sample *last_sample;
     struct track *track;              /* the trace's, under the ledger's lock */

@@ -1,4 +1,6 @@
 /* ferry_timestamp: a timer around nothing. */
+#include <math.h>
+
 #include "core/span.h"
 #include "core/submit.h"
 #include "core/timer.h"
@@ -22,6 +24,14 @@ static ferry_status run_stamp(struct operation *operation)
     return FERRY_OK;
 }
 
+/* A backend corrects the shift between the clocks as it learns more, at times by more than lies
+ * between two stamps. */
+static double keep_in_order(ferry_queue *queue, double seconds)
+{
+    queue->last_timestamp = fmax(seconds, nextafter(queue->last_timestamp, INFINITY));
+    return queue->last_timestamp;
+}
+
 static void finish_stamp(struct operation *operation, bool has_run)
 {
     ferry_queue *queue = operation->queue;
@@ -31,7 +41,7 @@ static void finish_stamp(struct operation *operation, bool has_run)
     int64_t start;
     int64_t end;
     if (has_run && queue->backend->timer_read(stamp->timer->handle, &start, &end) == FERRY_OK)
-        *stamp->seconds = (double)start * 1e-9;
+        *stamp->seconds = keep_in_order(queue, (double)start * 1e-9);
     else
         device_lose(queue->device);
     timer_drop(queue, stamp->timer);

@@ -166,7 +166,8 @@ ferry_status ferry_event_wait(ferry_event event);
 ferry_status ferry_event_query(ferry_event event, bool *complete);
 
 /** An operation that stores when the device reached it: seconds by the device's clock, shifted to
- * CLOCK_MONOTONIC. Read `seconds` once the operation is complete. */
+ * CLOCK_MONOTONIC. One queue's stamps always increase. Read `seconds` once the operation is
+ * complete. */
 ferry_status ferry_timestamp(ferry_queue *queue, double *seconds);
 
 /** # Data */
