@@ -67,10 +67,10 @@ static bool copy_piece(struct crew *crew)
     struct slot *slot = slot_at(crew, offset);
     char *staged = (char *)slot->block->pinned.host + offset % crew->chunk_bytes;
     const size_t bytes = least(crew->piece_bytes, step->bytes - offset);
-    if (step->kind == STEP_UPLOAD)
-        memcpy(staged, step->host + offset, bytes);
-    else
-        memcpy(step->host + offset, staged, bytes);
+    /* After a wait that failed, the link may still have the slot, and its bytes are no result. */
+    const bool is_up = step->kind == STEP_UPLOAD;
+    if (!crew->queue->device->root->is_lost)
+        memcpy(is_up ? staged : step->host + offset, is_up ? step->host + offset : staged, bytes);
     slot->copied += bytes;
     return true;
 }
