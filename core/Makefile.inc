@@ -44,6 +44,7 @@ libferry_internal_la_SOURCES += \
 	core/process.c core/process.h \
 	core/program.h \
 	core/queue.c core/queue.h \
+	core/range_index.c core/range_index.h \
 	core/ranges.c core/ranges.h \
 	core/replay.c \
 	core/settings.c core/settings.h \

@@ -20,10 +20,10 @@ struct claim {
 /* In no order. Zeroed, it is empty. */
 struct claims {
     struct spin lock;
+    unsigned sweep; /* where the search for stale claims goes on */
     struct claim *items;
     size_t count;
     size_t capacity;
-    size_t sweep;       /* where the search for stale claims goes on */
     struct claim first; /* `items` while one is enough, which saves most blocks a cache miss */
 };
 

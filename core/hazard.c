@@ -143,15 +143,23 @@ static ferry_status make_room(struct claims *claims, size_t added)
     return FERRY_OK;
 }
 
+/* Launch after launch on one array then stays within the claim that a block has room for. */
+static bool replaces_only_claim(const struct access *access, ferry_event event)
+{
+    return access->claims->count == 1 && covers(access, event, access->claims->items);
+}
+
 static ferry_status prepare(struct operation *operation)
 {
+    const ferry_event event = {operation->queue, operation->state.position};
     size_t added = 0;
     LIST_EACH (const struct access, access, operation->accesses) {
         added = opens_group(operation, access) ? 1 : added + 1;
         if (added == 1)
             sweep(access->claims);
         TRY(find_conflicts(operation, access));
-        TRY(make_room(access->claims, added));
+        if (added > 1 || !replaces_only_claim(access, event))
+            TRY(make_room(access->claims, added));
     }
     return FERRY_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "core/claims.h"
 #include "core/device.h"
+#include "core/heap.h"
 
 enum { POOL_CLASSES = 8 * 64 };
 
@@ -14,6 +15,7 @@ struct block {
     struct claims claims;
     atomic_int references;
     atomic_bool is_abandoned; /* only queued work and graphs still hold it */
+    ferry_device *root;
     backend_memory *memory;
     size_t bytes; /* as last asked for */
 
@@ -23,12 +25,14 @@ struct block {
 
     struct shadow *shadow; /* the check's notes on that mapping */
 
-    ferry_device *root;
     struct pool *pool; /* NULL if the memory is a user's */
     size_t capacity;
     struct backend_pinned pinned;
     struct block *next; /* in the pool */
 };
+
+_Static_assert(offsetof(struct block, shadow) <= (size_t)2 * CACHE_LINE,
+               "what a launch needs of a block fits in two cache lines");
 
 struct pool_figures {
     size_t cap;

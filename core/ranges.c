@@ -48,18 +48,28 @@ static size_t slot_after(const struct range_branch *branch, uintptr_t address)
                        address);
 }
 
-const struct range *ranges_find(const struct ranges *set, uintptr_t begin, uintptr_t end)
+/* The lowest range that ends after `address`, or NULL. */
+static const struct range *range_after(const struct ranges *set, uintptr_t address)
 {
-    const size_t index = branch_after(set, begin);
+    const struct range *started = range_index_find(&set->starts, address);
+    if (started != NULL)
+        return started;
+    const size_t index = branch_after(set, address);
     if (index == set->branch_count)
         return NULL;
     const struct range_branch *branch = &set->branches[index];
-    const struct range *range = &branch->leaf->ranges[slot_after(branch, begin)];
-    return range->begin < end ? range : NULL;
+    return &branch->leaf->ranges[slot_after(branch, address)];
+}
+
+const struct range *ranges_find(const struct ranges *set, uintptr_t begin, uintptr_t end)
+{
+    const struct range *range = range_after(set, begin);
+    return range != NULL && range->begin < end ? range : NULL;
 }
 
 ferry_status ranges_reserve(struct ranges *set)
 {
+    TRY(range_index_reserve(&set->starts, set->count + 1));
     TRY(heap_reserve(&set->branches, &set->branch_capacity, set->branch_count + 1,
                      sizeof *set->branches));
     if (set->spare == NULL)
@@ -110,6 +120,7 @@ void ranges_insert(struct ranges *set, struct range range)
     move_slots(branch->leaf, slot + 1, branch->leaf, slot, branch->count - slot);
     branch->leaf->ranges[slot] = range;
     set_count(branch, branch->count + 1);
+    range_index_insert(&set->starts, range);
     set->count++;
 }
 
@@ -117,9 +128,10 @@ void ranges_remove(struct ranges *set, uintptr_t address)
 {
     const size_t index = branch_after(set, address);
     struct range_branch *branch = &set->branches[index];
+    const size_t slot = slot_after(branch, address);
+    range_index_remove(&set->starts, branch->leaf->ranges[slot].begin);
     set->count--;
     if (branch->count > 1) {
-        const size_t slot = slot_after(branch, address);
         move_slots(branch->leaf, slot, branch->leaf, slot + 1, branch->count - slot - 1);
         set_count(branch, branch->count - 1);
         return;

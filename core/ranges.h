@@ -2,19 +2,14 @@
 #ifndef FERRY_CORE_RANGES_H
 #define FERRY_CORE_RANGES_H
 
-#include <ferry.h>
-
-struct range {
-    uintptr_t begin;
-    uintptr_t end;
-    void *value;
-};
+#include "core/range_index.h"
 
 struct range_leaf;
 struct range_branch;
 
 /* Two levels of sorted arrays, so that a search touches few cache lines. Zeroed, it is empty. */
 struct ranges {
+    struct range_index starts; /* most searches are for a range's start, and end here */
     struct range_branch *branches;
     size_t branch_count;
     size_t branch_capacity;

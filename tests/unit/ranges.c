@@ -24,6 +24,9 @@ static struct range expect_same_find(uintptr_t begin, uintptr_t end)
     ASSERT((found != NULL) == (expected.end != 0));
     ASSERT(found == NULL || (found->begin == expected.begin && found->end == expected.end &&
                              found->value == expected.value));
+    /* The sorted arrays would answer for a range that the index had lost. */
+    const bool is_start = expected.end != 0 && expected.begin == begin;
+    ASSERT(range_index_find(&set.starts, begin) == (is_start ? found : NULL));
     return expected;
 }
 
