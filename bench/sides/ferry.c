@@ -231,10 +231,14 @@ static void prepare_tenth(void)
     prepare_scatter();
 }
 
+/* The list of addresses outgrows the cache too, which is no cost of a launch. So the next entry is
+ * fetched ahead. Nothing of Ferry's is, nor the array. */
 static void repeat_scatter(long count)
 {
-    for (long i = 0; i < count; i++)
+    for (long i = 0; i < count; i++) {
+        __builtin_prefetch(&scatter.arrays[scatter_pick(scatter.picks + 1)]);
         launch_count(FERRY_ASYNC, scatter.arrays[scatter_pick(scatter.picks++)]);
+    }
     FERRY_OR_EXIT(ferry_queue_wait(FERRY_ASYNC));
 }
 
