@@ -1,6 +1,8 @@
 /* Converting numbers. */
 #include "core/number.h"
 
+#include <fenv.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -78,10 +80,24 @@ static ferry_status refuse(const ferry_arg *arg, const struct type *type)
     return fail(FERRY_ERROR_ARGUMENT, "%g does not fit in %s", arg->number.as_real, type->name);
 }
 
+/* The program may trap on overflow or underflow. Holding traps off is slow, and seldom needed. */
+static float narrow(double wide)
+{
+    const double size = fabs(wide);
+    if (size == 0 || (isgreaterequal(size, (double)FLT_MIN) && islessequal(size, (double)FLT_MAX)))
+        return (float)wide;
+    fenv_t own;
+    feholdexcept(&own);
+    const volatile double from = wide; /* which keeps the conversion between the two calls */
+    const volatile float value = (float)from;
+    fesetenv(&own);
+    return value;
+}
+
 static ferry_status store_float(const ferry_arg *arg, void *to)
 {
     const double wide = as_double(arg);
-    float value = (float)wide;
+    float value = narrow(wide);
     if (arg->kind == FERRY_ARG_SIGNED) /* rounded once, not twice */
         value = (float)arg->number.as_signed;
     else if (arg->kind == FERRY_ARG_UNSIGNED)
@@ -98,7 +114,7 @@ static ferry_status store_whole(const ferry_arg *arg, const struct type *type, v
     uint64_t bits = arg->number.as_unsigned;
     if (arg->kind == FERRY_ARG_REAL) {
         const double whole = trunc(arg->number.as_real);
-        if (!(whole >= -0x1p63 && whole < 0x1p64))
+        if (!isgreaterequal(whole, -0x1p63) || !isless(whole, 0x1p64))
             return refuse(arg, type);
         is_negative = whole < 0;
         bits = is_negative ? (uint64_t)(int64_t)whole : (uint64_t)whole;

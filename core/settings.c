@@ -37,16 +37,17 @@ static ferry_status parse_positive(const char *text, void *field)
     return FERRY_OK;
 }
 
-/* Not strtod, whose decimal point follows the program's locale. */
+/* Not strtod, whose decimal point follows the program's locale. It stops counting well past any
+ * size, since the program may trap on overflow or underflow. */
 static const char *read_decimal(const char *text, double *value)
 {
     for (*value = 0; isdigit((unsigned char)*text); text++)
-        *value = *value * 10 + (*text - '0');
+        *value = *value < 1e30 ? *value * 10 + (*text - '0') : *value;
     if (*text != '.')
         return text;
     double scale = 1;
     for (text++; isdigit((unsigned char)*text); text++) {
-        scale /= 10;
+        scale = scale > 1e-30 ? scale / 10 : 0;
         *value += (*text - '0') * scale;
     }
     return text;

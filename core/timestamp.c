@@ -28,7 +28,8 @@ static ferry_status run_stamp(struct operation *operation)
  * between two stamps. */
 static double keep_in_order(ferry_queue *queue, double seconds)
 {
-    queue->last_timestamp = fmax(seconds, nextafter(queue->last_timestamp, INFINITY));
+    const double last = queue->last_timestamp;
+    queue->last_timestamp = seconds > last ? seconds : nextafter(last, INFINITY);
     return queue->last_timestamp;
 }
 

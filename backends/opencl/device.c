@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <dlfcn.h>
+#include <fenv.h>
 #include <signal.h>
 #include <string.h>
 
@@ -163,8 +164,9 @@ static bool is_handled_by_pocl(const struct sigaction *action)
 }
 
 /* PoCL changes the process as it starts. Its workers inherit this thread's CPU mask, which OpenMP
- * may have narrowed to one core. It takes SIGFPE, and so hides every integer division by zero in
- * the program, and its LLVM takes a dozen more signals, of which it swallows SIGUSR1. */
+ * may have narrowed to one core, and its floating-point traps and rounding. It takes SIGFPE, and so
+ * hides every integer division by zero in the program, and its LLVM takes a dozen more signals, of
+ * which it swallows SIGUSR1. */
 static void start_drivers(void)
 {
     static struct sigaction actions[NSIG];
@@ -173,11 +175,15 @@ static void start_drivers(void)
     cpu_set_t own_cpus;
     const bool is_widened = sched_getaffinity(0, sizeof own_cpus, &own_cpus) == 0 &&
                             sched_setaffinity(0, sizeof own_cpus, thread_process_cpus()) == 0;
+    fenv_t own_environment;
+    fegetenv(&own_environment);
+    fesetenv(FE_DFL_ENV);
 
     const ferry_status status = find_devices();
     if (status != FERRY_OK)
         failure_keep(&found.failure, status);
 
+    fesetenv(&own_environment);
     if (is_widened)
         sched_setaffinity(0, sizeof own_cpus, &own_cpus);
     for (int number = 1; number < NSIG; number++) {

@@ -1,5 +1,6 @@
 /* The checks of a launch on the CPU device. The kernel runs on private copies of its arrays,
  * between guard zones, so it can run more than once and a stray write harms nothing. */
+#include <fenv.h>
 #include <math.h>
 #include <string.h>
 
@@ -290,8 +291,12 @@ static ferry_status check_lanes(const struct checker *checker, const struct tria
         if (run->starts[i] == NULL || other->starts[i] == NULL || parameter->role == ROLE_IN ||
             parameter->type == FERRY_TYPE_STRUCT)
             continue;
-        const size_t element = first_difference(parameter, run->starts[i], other->starts[i],
-                                                checker->extents[i].bytes);
+        /* The results may be any bits, and the program may trap on them. */
+        fenv_t own;
+        feholdexcept(&own);
+        const volatile size_t element = first_difference(
+            parameter, run->starts[i], other->starts[i], checker->extents[i].bytes);
+        fesetenv(&own);
         if (element != SIZE_MAX)
             finding(FINDING_WARNING, culprit_of(checker, i).text,
                     "element %zu depends on the number or order of lanes; look for a write outside "

@@ -1,4 +1,5 @@
 /* What host threads do: their calls, their activities, and the ranges that users name. */
+#include <math.h>
 #include <stdio.h>
 
 #include "core/helper.h"
@@ -62,7 +63,7 @@ void ferry_profile_end(void)
 
 void ferry_profile_flops(double count)
 {
-    if (count > 0)
+    if (isgreater(count, 0))
         self.flops += count;
 }
 

@@ -24,6 +24,7 @@ tests_conformance_conformance_SOURCES = \
 	tests/conformance/partitions.c \
 	tests/conformance/across.c \
 	tests/conformance/threads.c \
+	tests/conformance/traps.c \
 	tests/conformance/process.c
 tests_conformance_conformance_LDADD = $(TEST_SUPPORT) libferry.la -lm
 tests_conformance_conformance_LDFLAGS = -no-install

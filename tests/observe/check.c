@@ -1,4 +1,6 @@
 /* FERRY_CHECK: a wrong program for each check, and the right ones beside them. */
+#include <fenv.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -105,6 +107,22 @@ TEST_EACH_ALONE(team_code_that_depends_on_its_lanes_is_found, COUNT_OF(team_kern
     }
     ASSERT_HAS(text, team_kernels[variant]);
     ASSERT_HAS(text, "argument 2 (total): element 0 depends on the number or order of lanes");
+}
+
+/* A single lane adds the NaN, and the first of many does not. */
+static void run_team_with_traps(void)
+{
+    for (int i = 0; i < N; i++)
+        x[i] = i == 1 ? NAN : 1;
+    feenableexcept(FE_INVALID | FE_OVERFLOW);
+    ferry_profile_flops((double)NAN);
+    RUN(FERRY_LAUNCH(FERRY_SYNC, kernel("escaping_local"), ferry_range1(0, 4), WHOLE(x),
+                     FERRY_ARRAY(y, 4)));
+}
+
+TEST_ALONE(lanes_are_checked_in_a_program_that_traps)
+{
+    ASSERT_HAS(checked_on_cpu(run_team_with_traps, 0), "depends on the number or order of lanes");
 }
 
 enum { NO_MISTAKE, NO_UPDATE, NO_COPY_BACK, NO_UNMAP, MISTAKES };

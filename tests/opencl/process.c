@@ -1,5 +1,7 @@
 /* What a driver may not do to the process. */
 #include <dirent.h>
+#include <fenv.h>
+#include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -28,6 +30,24 @@ TEST_ALONE(signal_handlers_stay_the_programs)
         sigaction(numbers[i], NULL, &after);
         ASSERT_THAT(after.sa_handler == before[i].sa_handler, "signal %d was taken", numbers[i]);
     }
+}
+
+TEST_ALONE(the_drivers_workers_take_no_traps_or_rounding_from_the_program)
+{
+    fesetround(FE_DOWNWARD);
+    feenableexcept(FE_DIVBYZERO);
+    const int traps = fegetexcept();
+    ferry_program *program;
+    ferry_kernel *kernel;
+    ASSERT_OK(ferry_program_create("FERRY_KERNEL(wild, index(i), inout(float, x))"
+                                   "{ x[i] = i == 0 ? 1 / x[i] : 1 + x[i]; }",
+                                   NULL, &program));
+    ASSERT_OK(ferry_program_kernel(program, "wild", &kernel));
+    float x[] = {0, 0x1.8p-24F};
+    ASSERT_OK(FERRY_LAUNCH(FERRY_SYNC, kernel, ferry_range1(0, 2), FERRY_ARRAY(x, 2)));
+    ASSERT(isinf(x[0]) && x[1] == 0x1.000002p0F);
+    ASSERT(fegetround() == FE_DOWNWARD && fegetexcept() == traps);
+    ferry_program_release(program);
 }
 
 TEST_ALONE(a_bound_thread_does_not_bind_the_drivers_workers)
