@@ -149,9 +149,8 @@ static bool replaces_only_claim(const struct access *access, ferry_event event)
     return access->claims->count == 1 && covers(access, event, access->claims->items);
 }
 
-static ferry_status prepare(struct operation *operation)
+static ferry_status prepare(struct operation *operation, ferry_event event)
 {
-    const ferry_event event = {operation->queue, operation->state.position};
     size_t added = 0;
     LIST_EACH (const struct access, access, operation->accesses) {
         added = opens_group(operation, access) ? 1 : added + 1;
@@ -167,16 +166,17 @@ static ferry_status prepare(struct operation *operation)
 ferry_status hazard_claim(struct operation *operation, const _Atomic uint64_t *version)
 {
     ferry_queue *queue = operation->queue;
+    const ferry_event event = {queue, operation->state.position};
     LIST_EACH (const struct access, access, operation->accesses) {
         if (opens_group(operation, access))
             spin_lock(&access->claims->lock);
     }
     const bool is_outdated = version != NULL && *version != operation->state.table_version;
-    const ferry_status status = is_outdated ? STATUS_STALE : prepare(operation);
+    const ferry_status status = is_outdated ? STATUS_STALE : prepare(operation, event);
     if (status == FERRY_OK) {
         size_t replaced = 0;
         LIST_EACH (const struct access, access, operation->accesses)
-            replaced += stake(access, (ferry_event){queue, operation->state.position});
+            replaced += stake(access, event);
         operation->state.supersedes = replaced == queue->last_claims;
         queue->last_claims = operation->accesses.count;
     }

@@ -96,13 +96,14 @@ static float narrow(double wide)
 
 static ferry_status store_float(const ferry_arg *arg, void *to)
 {
-    const double wide = as_double(arg);
-    float value = narrow(wide);
+    float value;
     if (arg->kind == FERRY_ARG_SIGNED) /* rounded once, not twice */
         value = (float)arg->number.as_signed;
     else if (arg->kind == FERRY_ARG_UNSIGNED)
         value = (float)arg->number.as_unsigned;
-    if (isinf(value) && !isinf(wide))
+    else
+        value = narrow(arg->number.as_real);
+    if (isinf(value) && !isinf(as_double(arg)))
         return refuse(arg, &types[FERRY_TYPE_FLOAT]);
     memcpy(to, &value, sizeof value);
     return FERRY_OK;

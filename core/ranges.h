@@ -17,7 +17,7 @@ struct ranges {
     size_t count;
 };
 
-/* The lowest range that overlaps [begin, end), or NULL. Valid until the set changes. */
+/* The lowest range that overlaps [begin, end), or NULL. Valid until the set changes or reserves. */
 const struct range *ranges_find(const struct ranges *set, uintptr_t begin, uintptr_t end);
 
 /* `range` may be NULL. */

@@ -68,9 +68,12 @@ static bool copy_piece(struct crew *crew)
     char *staged = (char *)slot->block->pinned.host + offset % crew->chunk_bytes;
     const size_t bytes = least(crew->piece_bytes, step->bytes - offset);
     /* After a wait that failed, the link may still have the slot, and its bytes are no result. */
-    const bool is_up = step->kind == STEP_UPLOAD;
-    if (!crew->queue->device->root->is_lost)
-        memcpy(is_up ? staged : step->host + offset, is_up ? step->host + offset : staged, bytes);
+    if (!crew->queue->device->root->is_lost) {
+        if (step->kind == STEP_UPLOAD)
+            memcpy(staged, step->host + offset, bytes);
+        else
+            memcpy(step->host + offset, staged, bytes);
+    }
     slot->copied += bytes;
     return true;
 }

@@ -37,17 +37,14 @@ TEST_ALONE(the_drivers_workers_take_no_traps_or_rounding_from_the_program)
     fesetround(FE_DOWNWARD);
     feenableexcept(FE_DIVBYZERO);
     const int traps = fegetexcept();
-    ferry_program *program;
-    ferry_kernel *kernel;
-    ASSERT_OK(ferry_program_create("FERRY_KERNEL(wild, index(i), inout(float, x))"
-                                   "{ x[i] = i == 0 ? 1 / x[i] : 1 + x[i]; }",
-                                   NULL, &program));
-    ASSERT_OK(ferry_program_kernel(program, "wild", &kernel));
+    const struct built wild = build("FERRY_KERNEL(wild, index(i), inout(float, x))"
+                                    "{ x[i] = i == 0 ? 1 / x[i] : 1 + x[i]; }",
+                                    "wild", NULL);
     float x[] = {0, 0x1.8p-24F};
-    ASSERT_OK(FERRY_LAUNCH(FERRY_SYNC, kernel, ferry_range1(0, 2), FERRY_ARRAY(x, 2)));
+    ASSERT_OK(FERRY_LAUNCH(FERRY_SYNC, wild.kernel, ferry_range1(0, 2), FERRY_ARRAY(x, 2)));
     ASSERT(isinf(x[0]) && x[1] == 0x1.000002p0F);
     ASSERT(fegetround() == FE_DOWNWARD && fegetexcept() == traps);
-    ferry_program_release(program);
+    ferry_program_release(wild.program);
 }
 
 TEST_ALONE(a_bound_thread_does_not_bind_the_drivers_workers)
