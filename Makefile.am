@@ -22,7 +22,8 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = ferry.pc
 
 # The command and the unit tests link this, to reach hidden symbols.
-libferry_internal_la_SOURCES = backends/backend.h backends/backends.c backends/signature.h
+libferry_internal_la_SOURCES = backends/backend.h backends/backends.c backends/signature.h \
+	backends/waves.h
 nodist_libferry_internal_la_SOURCES =
 libferry_internal_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden $(HWLOC_CFLAGS)
 libferry_internal_la_LIBADD = $(HWLOC_LIBS) -lm

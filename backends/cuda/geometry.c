@@ -6,7 +6,9 @@
  */
 #include "backends/cuda/geometry.h"
 
-enum { WARP = 32, MAX_BLOCK_Z = 64, TURNS_TO_REDUCE = 6, MOST_WAVES = 8 };
+#include "backends/waves.h"
+
+enum { WARP = 32, MAX_BLOCK_Z = 64 };
 
 static const uint64_t max_grid[3] = {INT32_MAX, UINT16_MAX, UINT16_MAX};
 
@@ -58,13 +60,10 @@ static void cut_tiles(const struct cuda_kernel *kernel, unsigned dimensions,
     }
 }
 
-/* Each block pays to finish a reduction, so it takes several tiles in turn. A range that has enough
- * of them runs in several waves of blocks, so that faster SMs take over the work of slower ones. */
 static uint64_t most_reducing_blocks(const struct cuda_kernel *kernel, const uint64_t tiles[3])
 {
     const uint64_t wave = kernel->resident_blocks;
-    const uint64_t waves = tiles[0] * tiles[1] * tiles[2] / (wave * TURNS_TO_REDUCE);
-    return smaller(wave * (waves > 1 ? smaller(waves, MOST_WAVES) : 1),
+    return smaller(wave * reduction_waves(tiles[0] * tiles[1] * tiles[2], wave),
                    FERRY_PARTIALS_ / kernel->reductions);
 }
 

@@ -5,6 +5,7 @@
  */
 #include "backends/opencl/program.h"
 #include "backends/opencl/stream.h"
+#include "backends/waves.h"
 
 enum {
     GPU_LANES = 256,
@@ -12,8 +13,6 @@ enum {
     CPU_GROUPS_PER_CORE = 8, /* enough for the driver to even out the load */
     WAVE_LANES = 1024,       /* what a GPU's core holds at once, at 64 registers a lane */
     TEAM_WAVES = 6,          /* teams differ more in their work than tiles do */
-    TURNS_TO_REDUCE = 6,     /* tiles that repay a group's finishing a reduction */
-    MOST_WAVES = 8,          /* past which the last group has too many results to gather */
     ROW_ALIGNMENT = 32,      /* indices that fill whole cache lines of a GPU */
     SMALL_GRID = 65535,      /* PoCL compiles a kernel specially for fewer work-items */
     MAX_OUTER_GROUPS = 65535,
@@ -44,14 +43,10 @@ static size_t spread(size_t tiles, size_t limit)
     return tiles <= limit ? tiles : divide_up(tiles, divide_up(tiles, limit));
 }
 
-/* Each group pays to finish a reduction, so a GPU gets only as many as it runs at once. A range
- * with enough tiles gets several such waves, so that faster cores take over the work of slower
- * ones. */
 static size_t count_reducing_groups(size_t cores, const struct shape *shape, size_t tiles)
 {
     const size_t wave = cores * divide_up(WAVE_LANES, shape->lanes);
-    const size_t waves = shape->is_team ? TEAM_WAVES : tiles / (wave * TURNS_TO_REDUCE);
-    return wave * (waves > 1 ? smaller(waves, MOST_WAVES) : 1);
+    return wave * (shape->is_team ? TEAM_WAVES : reduction_waves(tiles, wave));
 }
 
 static size_t group_limit(const backend_device *device, const struct shape *shape, size_t tiles)
