@@ -59,6 +59,7 @@ ferry_status cuda_discover(const struct backend_description **devices, int *coun
     for (int i = 0; i < found && status == FERRY_OK; i++) {
         struct cuda_gpu *gpu = &wholes[i].gpu;
         gpu->ordinal = i;
+        pthread_mutex_init(&gpu->green_lock, NULL);
         pthread_mutex_init(&gpu->workspace_lock, NULL);
         pthread_mutex_init(&gpu->clock_lock, NULL);
         status = read_facts(gpu);

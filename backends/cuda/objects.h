@@ -58,6 +58,8 @@ struct cuda_gpu {
     cu_kernel loop_begin;
     cu_kernel loop_test; /* NULL without while nodes */
 
+    pthread_mutex_t green_lock; /* a green context's handle is for one thread at a time */
+
     pthread_mutex_t workspace_lock;
     struct cuda_workspace *spare_workspaces;
 

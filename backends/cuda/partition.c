@@ -97,7 +97,9 @@ ferry_status cuda_split(backend_device *device, int count, struct backend_descri
 
     const bool entered = cuda_enter(gpu->context);
     unsigned group_count = 0;
+    pthread_mutex_lock(&gpu->green_lock);
     ferry_status status = find_groups(cuda_device_of(device), groups, &group_count);
+    pthread_mutex_unlock(&gpu->green_lock);
     if (status == FERRY_OK)
         status = deal(gpu, groups, group_count, (unsigned)count, parts);
     cuda_leave(entered);

@@ -41,11 +41,14 @@ static ferry_status attach(struct cuda_stream *stream, cu_stream foreign)
         stream->needed_context = device->gpu->context;
         return check_foreign(device, foreign);
     }
-    return cuda_check(
-        device->green != NULL
-            ? cuda.cuGreenCtxStreamCreate(&stream->handle, device->green, CU_STREAM_NON_BLOCKING, 0)
-            : cuda.cuStreamCreate(&stream->handle, CU_STREAM_NON_BLOCKING),
-        "create a stream");
+    if (device->green == NULL)
+        return cuda_check(cuda.cuStreamCreate(&stream->handle, CU_STREAM_NON_BLOCKING),
+                          "create a stream");
+    pthread_mutex_lock(&device->gpu->green_lock);
+    const cu_result result =
+        cuda.cuGreenCtxStreamCreate(&stream->handle, device->green, CU_STREAM_NON_BLOCKING, 0);
+    pthread_mutex_unlock(&device->gpu->green_lock);
+    return cuda_check(result, "create a stream");
 }
 
 ferry_status cuda_stream_create(backend_device *device, void *foreign, backend_stream **stream)

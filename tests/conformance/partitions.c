@@ -248,3 +248,26 @@ TEST_ALONE(the_setting_is_named_when_it_asks_for_too_many)
     setenv("FERRY_PARTITIONS", "100000", 1);
     ASSERT_FAILS(ferry_queue_wait(FERRY_SYNC), FERRY_ERROR_LIMIT, "FERRY_PARTITIONS", "100000");
 }
+
+static void count_on_new_queues(int index, void *part)
+{
+    ferry_queue *queues[16];
+    int32_t data[N];
+    for (size_t i = 0; i < COUNT_OF(queues); i++)
+        queues[i] = queue_on(part);
+    for (size_t i = 0; i < COUNT_OF(queues); i++) {
+        const int32_t first = 100 * index + (int32_t)i;
+        ASSERT_OK(FERRY_LAUNCH(queues[i], kernel("count_up"), ALL, FERRY_ARRAY(data, N), first));
+        ASSERT_OK(ferry_queue_wait(queues[i]));
+        ASSERT_COUNTS(data, N, first);
+        ferry_queue_release(queues[i]);
+    }
+}
+
+TEST(threads_make_queues_on_one_part_at_once)
+{
+    ferry_device *parts[2];
+    split_in_two(parts);
+    run_threads(4, count_on_new_queues, parts[1]);
+    release_both(parts);
+}

@@ -94,7 +94,7 @@ static int count_gpus(void)
 __attribute__((constructor)) static void make_gpus(void)
 {
     for (int i = 0; i < MAX_GPUS; i++) {
-        gpus[i].primary = (struct CUctx_st){&gpus[i], MULTIPROCESSORS};
+        gpus[i].primary = (struct CUctx_st){.gpu = &gpus[i], .multiprocessors = MULTIPROCESSORS};
         gpus[i].ordinal = i;
     }
 }
@@ -230,7 +230,7 @@ cu_result cuGreenCtxCreate(cu_green_context *green, cu_resource_set set, int dev
     (void)flags;
     CHECK(enter_on(__func__, &gpus[device]));
     cu_context context = fake_allocate(sizeof *context);
-    *context = (struct CUctx_st){&gpus[device], (unsigned)(uintptr_t)set};
+    *context = (struct CUctx_st){.gpu = &gpus[device], .multiprocessors = (unsigned)(uintptr_t)set};
     fake_register(context, FAKE_CONTEXT, NULL);
     *green = (cu_green_context)context;
     return CUDA_SUCCESS;

@@ -32,6 +32,7 @@ enum { MAX_GPUS = 8, MULTIPROCESSORS = 18, GROUP_MULTIPROCESSORS = 2 };
 struct CUctx_st {
     struct gpu *gpu;
     unsigned multiprocessors;
+    atomic_bool is_in_use; /* as a green context's handle */
 };
 
 struct gpu {

@@ -232,8 +232,13 @@ cu_result cuGreenCtxStreamCreate(cu_stream *stream, cu_green_context green, unsi
 {
     (void)priority;
     fake_use(__func__, green, FAKE_CONTEXT);
-    CHECK(enter_on(__func__, ((cu_context)green)->gpu));
-    return create_stream((cu_context)green, flags, stream);
+    cu_context context = (cu_context)green;
+    CHECK(enter_on(__func__, context->gpu));
+    if (atomic_exchange(&context->is_in_use, true))
+        fake_abort("two threads use a green context's handle at once");
+    usleep(200);
+    context->is_in_use = false;
+    return create_stream(context, flags, stream);
 }
 
 cu_result cuStreamDestroy(cu_stream stream)
