@@ -125,7 +125,8 @@ struct backend {
     /* Optional: sees to it that the commands so far run even if nobody waits. */
     ferry_status (*stream_flush)(backend_stream *stream);
 
-    /* A fence marks a point in its stream. It is recorded again only when complete and unused. */
+    /* A fence marks a point in its stream. It is recorded again only when complete and unused. Once
+     * it is complete, or stream_wait returns, the host sees all earlier writes to pinned memory. */
     ferry_status (*fence_create)(backend_stream *stream, backend_fence **fence);
     void (*fence_destroy)(backend_fence *fence);
     ferry_status (*fence_query)(backend_fence *fence, bool *complete);
@@ -140,9 +141,8 @@ struct backend {
     ferry_status (*timer_read)(backend_timer *timer, int64_t *start, int64_t *end);
 
     /* Commands. Host memory is pinned by this device, unless the device is_host, or the stream is
-     * idle and is waited for at once, when the command may block.
-     * A fill's pattern
-     * has 1, 2, 4, 8 or 16 bytes, which divide its offset and size. */
+     * idle and is waited for at once, when the command may block. A fill's pattern has 1, 2, 4, 8
+     * or 16 bytes, which divide its offset and size. */
     ferry_status (*upload)(backend_stream *stream, struct backend_place to, const void *from,
                            size_t bytes);
     ferry_status (*download)(backend_stream *stream, void *to, struct backend_place from,

@@ -76,7 +76,11 @@ _Static_assert(FERRY_TYPE_INT8 == 1 && FERRY_TYPE_UINT64 == 8 && FERRY_TYPE_BOOL
     "    st.global.v2.u64 [state+" #offset "], {a, b};\n"
 
 /* ferry_loop_begin stores a loop's state. ferry_loop_test ends each turn: it leaves the while
- * node's condition at 1, or clears it and writes the result. */
+ * node's condition at 1, or clears it and writes the result.
+ *
+ * A kernel or a plain graph is complete only once its writes have reached the host. A while node is
+ * not: with driver 580, its writes to pinned memory land microseconds after an event behind it. So
+ * the last turn ends with a system fence, which covers the body's writes as well as the result. */
 static const char loop_text[] = PTX_HEAD
     ".extern .func cudaGraphSetConditional(.param .b64 handle, .param .b32 value);\n"
     ".visible .entry ferry_loop_begin(.param .u64 state_in, .param .align 16 .b8 fresh[48])\n"
@@ -122,6 +126,7 @@ static const char loop_text[] = PTX_HEAD
     "    st.global.u64 [result], turns;\n"
     "    st.global.f64 [result+8], value;\n"
     "    st.global.u32 [result+16], stop;\n"
+    "    membar.sys;\n"
     "    ld.param.u64 handle, [handle_in];\n"
     "    {\n"
     "        .param .b64 first;\n"

@@ -21,6 +21,7 @@ tests_conformance_conformance_SOURCES = \
 	tests/conformance/nesting.c \
 	tests/conformance/graphs.c \
 	tests/conformance/loops.c \
+	tests/conformance/visibility.c \
 	tests/conformance/partitions.c \
 	tests/conformance/across.c \
 	tests/conformance/threads.c \

@@ -12,11 +12,12 @@ static struct {
     const char *name;
     ferry_kernel *kernel;
 } kernels[] = {
-    {"nothing", NULL},     {"add", NULL},       {"count_up", NULL},        {"assign", NULL},
-    {"add_arrays", NULL},  {"saxpy", NULL},     {"write_then_read", NULL}, {"scalars", NULL},
-    {"push", NULL},        {"visit1", NULL},    {"visit2", NULL},          {"visit3", NULL},
-    {"visit_teams", NULL}, {"total", NULL},     {"sum_indices", NULL},     {"sum_grid", NULL},
-    {"of_doubles", NULL},  {"of_floats", NULL}, {"of_integers", NULL},     {"scale", NULL},
+    {"nothing", NULL},  {"add", NULL},         {"add_to_even", NULL}, {"count_up", NULL},
+    {"assign", NULL},   {"add_arrays", NULL},  {"saxpy", NULL},       {"write_then_read", NULL},
+    {"scalars", NULL},  {"push", NULL},        {"visit1", NULL},      {"visit2", NULL},
+    {"visit3", NULL},   {"visit_teams", NULL}, {"total", NULL},       {"sum_indices", NULL},
+    {"sum_grid", NULL}, {"of_doubles", NULL},  {"of_floats", NULL},   {"of_integers", NULL},
+    {"scale", NULL},
 };
 
 static void build_kernels(void)

@@ -78,6 +78,8 @@ const struct fake_entry *builtin_find(const char *ptx, const char *name)
     } builtins[] = {{"ferry_fill", {fill, 3, {8, 8, CELL_BYTES}}},
                     {"ferry_loop_begin", {begin_loop, 2, {8, sizeof(struct cuda_loop_state)}}},
                     {"ferry_loop_test", {test_loop, 2, {8, 8}}}};
+    if (strstr(ptx, "cudaGraphSetConditional") != NULL && strstr(ptx, "membar.sys") == NULL)
+        fake_abort("a while node ends with no system fence, so the host may miss its writes");
     for (size_t i = 0; i < sizeof builtins / sizeof *builtins; i++) {
         if (strcmp(builtins[i].name, name) == 0 && strstr(ptx, name) != NULL)
             return &builtins[i].entry;
