@@ -10,9 +10,9 @@ ferry_status ferry_buffer_create(ferry_device *device, size_t bytes, ferry_buffe
 {
     REQUIRE(buffer);
     TRY(device_resolve(device, &device));
-    TRY(device_status(device));
+    TRY(error_tell(device_status(device)));
     struct block *block;
-    TRY(memory_take(device->root, POOL_DEVICE, NULL, bytes, &block));
+    TRY(error_tell(memory_take(device->root, POOL_DEVICE, NULL, bytes, &block)));
     *buffer = (ferry_buffer *)block;
     return FERRY_OK;
 }
@@ -22,12 +22,13 @@ ferry_status ferry_buffer_wrap(ferry_device *device, void *memory, size_t bytes,
 {
     REQUIRE(buffer);
     TRY(device_resolve(device, &device));
-    TRY(device_status(device));
+    TRY(error_tell(device_status(device)));
     backend_memory *wrapped = NULL;
     if (bytes > 0) {
         REQUIRE(memory);
-        TRY(device_note(device,
-                        device->backend->wrap(device->root->handle, memory, bytes, &wrapped)));
+        const ferry_status status =
+            device->backend->wrap(device->root->handle, memory, bytes, &wrapped);
+        TRY(error_tell(device_note(device, status)));
     }
     struct block *block = block_record_allocate();
     if (block == NULL)

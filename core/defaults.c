@@ -86,7 +86,8 @@ static ferry_status furnish(struct seat *seat)
     ferry_device *device = seat->device;
     if (settings.partitions > 1 && device == process_default && device == device->root) {
         struct split *split;
-        const ferry_status status = partition_split(device, settings.partitions, &split);
+        const ferry_status status =
+            error_tell(partition_split(device, settings.partitions, &split));
         if (status != FERRY_OK)
             return fail(status, "FERRY_PARTITIONS=%d: %s", settings.partitions,
                         ferry_error_message());
@@ -206,7 +207,7 @@ ferry_status ferry_device_split(ferry_device *device, int count, ferry_device **
     REQUIRE(parts);
     TRY(device_resolve(device, &device));
     struct split *split;
-    TRY(partition_split(device, count, &split));
+    TRY(error_tell(partition_split(device, count, &split)));
     for (int i = 0; i < count; i++) {
         parts[i] = &split->parts[i].device;
         parts[i]->holders++;

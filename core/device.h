@@ -65,14 +65,6 @@ static inline ferry_status device_status(const ferry_device *device)
  */
 ferry_status device_lose(ferry_device *device);
 
-/* Passes on a status that is bound for the program, and notes if it tells of the device's loss. */
-static inline ferry_status device_tell(ferry_device *device, ferry_status status)
-{
-    if (status == FERRY_ERROR_LOST && device->root->is_lost)
-        device->root->is_loss_told = true;
-    return status;
-}
-
 /* Passes on a backend's status, and loses the device if the status says so. */
 static inline ferry_status device_note(ferry_device *device, ferry_status status)
 {

@@ -3,6 +3,7 @@
 #define FERRY_CORE_ERROR_H
 
 #include <ferry.h>
+#include <stdatomic.h>
 
 /* Room for a compiler's first errors. A longer message is cut and ends in "...". */
 enum { ERROR_MESSAGE_BYTES = 4096, FAILURE_MESSAGE_BYTES = 512 };
@@ -30,6 +31,7 @@ __attribute__((format(printf, 1, 2), cold)) void error_set(const char *format, .
 
 struct failure {
     ferry_status status;
+    atomic_bool *is_told; /* of a loss: where error_tell notes that the program has heard of it */
     char message[FAILURE_MESSAGE_BYTES];
 };
 
@@ -38,5 +40,16 @@ void failure_keep(struct failure *failure, ferry_status status);
 
 /* Makes a kept failure the calling thread's, and returns its status. */
 ferry_status failure_report(const struct failure *failure);
+
+__attribute__((cold)) void error_tell_loss(void);
+
+/* Passes on a status that is bound for the program, and notes if it tells of a device's loss. Every
+ * way by which a public function can return FERRY_ERROR_LOST leads through here, and no other. */
+static inline ferry_status error_tell(ferry_status status)
+{
+    if (status == FERRY_ERROR_LOST)
+        error_tell_loss();
+    return status;
+}
 
 #endif

@@ -48,13 +48,15 @@ static ferry_status resolve_point(ferry_queue *given, const char *caller, ferry_
                     "%s: the queue is recording a graph, so nothing runs that could be waited for; "
                     "call ferry_graph_end first",
                     caller);
-    return (*queue)->is_wrapped ? submit_to(*queue, 0, caller, build_marker, NULL) : FERRY_OK;
+    if (!(*queue)->is_wrapped)
+        return FERRY_OK;
+    return error_tell(submit_to(*queue, 0, caller, build_marker, NULL));
 }
 
 /* Under the queue's lock. */
 static ferry_status wait_and_report(ferry_queue *queue, uint64_t position)
 {
-    TRY(device_tell(queue->device, timeline_wait_locked(queue, position)));
+    TRY(timeline_wait_locked(queue, position));
     return timeline_take_failure(queue, position);
 }
 
@@ -68,7 +70,7 @@ ferry_status ferry_queue_wait(ferry_queue *queue)
         timeline_wait_own(queue);
     const ferry_status status = wait_and_report(queue, position);
     pthread_mutex_unlock(&queue->lock);
-    return check_waited(status);
+    return error_tell(check_waited(status));
 }
 
 ferry_status ferry_event_record(ferry_queue *queue, ferry_event *event)
@@ -76,7 +78,7 @@ ferry_status ferry_event_record(ferry_queue *queue, ferry_event *event)
     REQUIRE(event);
     const bool is_blocking = queue == FERRY_SYNC;
     TRY(resolve_point(queue, __func__, &queue));
-    TRY(is_blocking ? ferry_queue_wait(FERRY_SYNC) : device_status(queue->device));
+    TRY(is_blocking ? ferry_queue_wait(FERRY_SYNC) : error_tell(device_status(queue->device)));
     *event = (ferry_event){queue, queue_position(queue)};
     return FERRY_OK;
 }
@@ -101,7 +103,7 @@ ferry_status ferry_event_wait(ferry_event event)
     TRY(lock_event(event));
     const ferry_status status = wait_and_report(event.queue, event.position);
     pthread_mutex_unlock(&event.queue->lock);
-    return check_waited(status);
+    return error_tell(check_waited(status));
 }
 
 ferry_status ferry_event_query(ferry_event event, bool *complete)
@@ -115,7 +117,7 @@ ferry_status ferry_event_query(ferry_event event, bool *complete)
     TRY(lock_event(event));
     const bool is_complete = timeline_query(event.queue, event.position);
     pthread_mutex_unlock(&event.queue->lock);
-    TRY(device_tell(event.queue->device, device_status(event.queue->device)));
+    TRY(error_tell(device_status(event.queue->device)));
     if (is_complete)
         TRY(check_waited(FERRY_OK));
     *complete = is_complete;
@@ -162,5 +164,5 @@ ferry_status ferry_device_wait(ferry_device *device)
             status = ferry_event_wait(*event);
     }
     free(events.items);
-    return status != FERRY_OK ? status : device_status(device);
+    return status != FERRY_OK ? status : error_tell(device_status(device));
 }

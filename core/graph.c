@@ -265,7 +265,7 @@ static ferry_status flatten(ferry_graph *graph)
 ferry_status ferry_graph_begin(ferry_queue *queue)
 {
     TRY(queue_resolve(queue, __func__, &queue));
-    TRY(device_status(queue->device));
+    TRY(error_tell(device_status(queue->device)));
     pthread_mutex_lock(&queue->lock);
     const bool was_recording = atomic_exchange(&queue->is_recording, true);
     pthread_mutex_unlock(&queue->lock);
@@ -321,7 +321,7 @@ ferry_status ferry_graph_end(ferry_queue *queue, ferry_graph **graph)
         *graph = made;
     else
         graph_drop(made);
-    return status;
+    return error_tell(status);
 }
 
 void ferry_graph_release(ferry_graph *graph)

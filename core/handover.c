@@ -186,8 +186,7 @@ static bool meet(struct operation *operation, const struct dependence *dependenc
                         meet_on_device(queue, dependence, may_wait, &fence);
     pthread_mutex_unlock(&other->lock);
     pthread_mutex_lock(&queue->lock);
-    if (is_met && is_spoilt_by_loss(dependence) &&
-        device_tell(other->device, device_status(other->device)) != FERRY_OK)
+    if (is_met && is_spoilt_by_loss(dependence) && device_status(other->device) != FERRY_OK)
         timeline_keep_failure(queue, operation->state.position, FERRY_ERROR_LOST);
     if (fence == NULL)
         return is_met;

@@ -211,8 +211,7 @@ ferry_status hazard_wait(struct claims *claims, uintptr_t begin, size_t bytes)
     spin_unlock(&claims->lock);
     LIST_EACH (const struct dependence, dependence, host.dependences) {
         if (status == FERRY_OK)
-            status = device_tell(dependence->queue->device,
-                                 timeline_wait(dependence->queue, dependence->on_host));
+            status = timeline_wait(dependence->queue, dependence->on_host);
     }
     free(host.dependences.items);
     return status;

@@ -117,7 +117,7 @@ ferry_status queue_acquire(ferry_device *device, enum queue_use use, void *forei
                            ferry_queue **queue)
 {
     /* The released queues may be waiting for the very call that asks. */
-    return acquire(device, use, foreign, !timeline_is_calling(), queue);
+    return error_tell(acquire(device, use, foreign, !timeline_is_calling(), queue));
 }
 
 ferry_status queue_borrow(ferry_device *device, ferry_queue **queue)

@@ -166,14 +166,15 @@ ferry_status ferry_span_wait(ferry_span span)
     if (span.bytes == 0)
         return FERRY_OK;
     if (span.kind == FERRY_SPAN_HOST_ || span.kind == FERRY_SPAN_IN_PLACE_)
-        return check_waited(hazard_wait(&host_claims, (uintptr_t)span.base, span.bytes));
+        return error_tell(
+            check_waited(hazard_wait(&host_claims, (uintptr_t)span.base, span.bytes)));
     struct location location;
     TRY(locate_on(NULL, &span, &location));
     ferry_status status = hazard_wait(&location.block->claims, location.offset, location.bytes);
     if (status == FERRY_OK)
         status = device_status(location.block->root);
     block_drop(location.block);
-    return check_waited(status);
+    return error_tell(check_waited(status));
 }
 
 ferry_status ferry_span_address(ferry_device *device, ferry_span span, ferry_address *address)

@@ -155,7 +155,7 @@ ferry_status submit_to(ferry_queue *queue, unsigned flags, const char *name,
     do
         status = attempt(queue, flags, name, build, request);
     while (status == STATUS_STALE);
-    return device_tell(queue->device, status);
+    return status;
 }
 
 ferry_status submit(ferry_queue *given, unsigned flags, const char *name, operation_builder build,
@@ -164,6 +164,7 @@ ferry_status submit(ferry_queue *given, unsigned flags, const char *name, operat
     ferry_queue *queue;
     TRY(queue_resolve(given, name != NULL ? name : "ferry_launch", &queue));
     if (given != FERRY_SYNC)
-        return submit_to(queue, flags, name, build, request);
-    return check_waited(submit_to(queue, flags | SUBMIT_BLOCKING, name, build, request));
+        return error_tell(submit_to(queue, flags, name, build, request));
+    return error_tell(
+        check_waited(submit_to(queue, flags | SUBMIT_BLOCKING, name, build, request)));
 }

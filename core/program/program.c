@@ -285,7 +285,7 @@ ferry_status ferry_program_kernel(ferry_program *program, const char *name, ferr
     TRY(device_resolve(NULL, &device));
     ferry_kernel *found = find_kernel(program, name);
     if (found == NULL || find_binding(found, device->root) == NULL)
-        return bind_kernel(program, device->root, name, kernel);
+        return error_tell(bind_kernel(program, device->root, name, kernel));
     *kernel = found;
     return FERRY_OK;
 }

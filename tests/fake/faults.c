@@ -2,6 +2,7 @@
 #include "tests/fake/control.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <unistd.h>
 
 #include "tests/support/gate.h"
@@ -145,43 +146,163 @@ TEST_EACH_ALONE(another_device_reports_that_it_read_what_a_lost_one_never_wrote,
     ferry_queue_release(queue);
 }
 
-static ferry_status learn_of_loss(int way, ferry_device *gpu, ferry_queue *queue, ferry_event event,
-                                  int32_t *word)
+/* Ferry's own threads meet the loss in four ways, and none of them is the program hearing of it. */
+TEST_EACH_ALONE(a_loss_that_only_ferry_has_met_is_still_reported_to_a_reader, 4)
 {
-    bool is_complete = false;
-    ferry_status status = FERRY_OK;
+    int32_t word = 5;
+    int32_t copy;
+    bool was_called = false;
+    ferry_device *cpu;
+    ferry_queue *first;
+    ferry_queue *second;
+    ferry_buffer *buffer;
+    ferry_event event;
+    ferry_kernel *kernel = build();
+    ASSERT_OK(ferry_device_find("cpu", &cpu));
+    ASSERT_OK(ferry_queue_create(NULL, &first));
+    ASSERT_OK(ferry_queue_create(variant == 0 ? NULL : cpu, &second));
+    ASSERT_OK(ferry_buffer_create(NULL, sizeof word, &buffer));
+    const ferry_access access = {FERRY_ARRAY(&word, 1), FERRY_READ};
+    const ferry_span on_gpu = FERRY_BUFFER(buffer, int32_t, 0, 1);
+
+    struct gate *gate = gate_close(first, HOST_GATE);
+    fake_control_find()->faults = true;
+    ASSERT_OK(FERRY_LAUNCH(first, kernel, ferry_range1(0, 1), access.span));
+    ASSERT_OK(ferry_fill(first, on_gpu, "", 1));
+    ASSERT_OK(ferry_host_call(first, "behind", note_call, &was_called, NULL, 0));
+    ASSERT_OK(ferry_event_record(first, &event));
+    if (variant < 2)
+        ASSERT_OK(ferry_queue_after(second, event));
+    else if (variant == 2)
+        ASSERT_OK(ferry_host_call(second, "read", note_call, &was_called, &access, 1));
+    else
+        ASSERT_OK(ferry_copy(second, FERRY_ARRAY(&copy, 1), on_gpu));
+    ASSERT_OK(ferry_device_use(cpu));
+    gate_open(gate);
+    usleep(200000);
+    ASSERT_FAILS(FERRY_LAUNCH(FERRY_SYNC, build(), ferry_range1(0, 1), access.span),
+                 FERRY_ERROR_LOST, "cuda:0");
+    ASSERT_FAILS(ferry_queue_wait(second), FERRY_ERROR_LOST, "cuda:0");
+    ferry_buffer_release(buffer);
+    ferry_queue_release(first);
+    ferry_queue_release(second);
+}
+
+/* What a program holds of a GPU that is about to fault. */
+struct doomed {
+    int32_t word;
+    ferry_device *gpu;
+    ferry_queue *queue;
+    ferry_queue *recording;
+    ferry_buffer *buffer;
+    ferry_event event;
+};
+
+enum { WAYS_TO_ASK = 18 };
+
+static ferry_status ask_for_a_kernel(ferry_device *gpu)
+{
+    ferry_device *before;
+    ferry_program *unbuilt;
+    ferry_kernel *kernel;
+    ASSERT_OK(ferry_device_current(&before));
+    ASSERT_OK(ferry_program_create(source, NULL, &unbuilt));
+    ASSERT_OK(ferry_device_use(gpu));
+    const ferry_status status = ferry_program_kernel(unbuilt, "lower", &kernel);
+    ASSERT_OK(ferry_device_use(before));
+    ferry_program_release(unbuilt);
+    return status;
+}
+
+/* Every public call that can report a loss, but one for all that submit work. */
+static ferry_status ask(int way, struct doomed *doomed)
+{
+    const ferry_span on_gpu = FERRY_BUFFER(doomed->buffer, int32_t, 0, 1);
+    union {
+        bool is_complete;
+        int32_t word;
+        void *host;
+        ferry_event event;
+        ferry_queue *queue;
+        ferry_buffer *buffer;
+        ferry_graph *graph;
+        ferry_device *part;
+    } made;
     switch (way) {
     case 0:
-        return ferry_queue_wait(queue);
+        return ferry_queue_wait(doomed->queue);
     case 1:
-        return ferry_event_wait(event);
+        return ferry_event_wait(doomed->event);
     case 2:
-        return ferry_device_wait(gpu);
+        return ferry_device_wait(doomed->gpu);
     case 3:
-        return ferry_span_wait(FERRY_ARRAY(word, 1));
+        return ferry_span_wait(FERRY_ARRAY(&doomed->word, 1));
     case 4:
-        while (status == FERRY_OK && !is_complete)
-            status = ferry_event_query(event, &is_complete);
-        return status;
+        return ferry_span_wait(on_gpu);
+    case 5:
+        return ferry_event_query(doomed->event, &made.is_complete);
+    case 6:
+        return ferry_event_record(doomed->queue, &made.event);
+    case 7:
+        return ferry_queue_after(doomed->queue, doomed->event);
+    case 8:
+        return ferry_copy(FERRY_SYNC, FERRY_ARRAY(&made.word, 1), on_gpu);
+    case 9:
+        return ferry_queue_after(FERRY_SYNC, doomed->event);
+    case 10:
+        return ferry_queue_create(doomed->gpu, &made.queue);
+    case 11:
+        return ferry_buffer_create(doomed->gpu, 1, &made.buffer);
+    case 12:
+        return ferry_buffer_wrap(doomed->gpu, NULL, 0, &made.buffer);
+    case 13:
+        return ferry_pinned_create(doomed->gpu, 1, &made.host);
+    case 14:
+        return ferry_device_split(doomed->gpu, 1, &made.part);
+    case 15:
+        return ferry_graph_begin(doomed->queue);
+    case 16:
+        return ferry_graph_end(doomed->recording, &made.graph);
     default:
-        while (status == FERRY_OK && usleep(1000) == 0)
-            status = ferry_queue_after(queue, event);
-        return status;
+        return ask_for_a_kernel(doomed->gpu);
     }
 }
 
-TEST_EACH_ALONE(a_program_that_knows_of_a_loss_can_redo_the_work_elsewhere, 6)
+static int post(void *semaphore)
 {
-    int32_t word = 5;
-    ferry_device *gpu;
+    return sem_post(semaphore);
+}
+
+/* Waits for an event, and hears nothing of how its work went. */
+static void await_unseen(ferry_event event)
+{
+    static sem_t passed;
     ferry_queue *queue;
-    ASSERT_OK(ferry_device_current(&gpu));
-    ASSERT_OK(ferry_queue_create(gpu, &queue));
-    const ferry_event event = fault_over(&word, queue);
-    ASSERT_FAILS(learn_of_loss(variant, gpu, queue, event, &word), FERRY_ERROR_LOST, "cuda:0");
-    ASSERT_OK(FERRY_LAUNCH(FERRY_SYNC, build(), ferry_range1(0, 1), FERRY_ARRAY(&word, 1)));
-    ASSERT(word == 4);
+    ASSERT(sem_init(&passed, 0, 0) == 0);
+    ASSERT_OK(ferry_queue_create(NULL, &queue));
+    ASSERT_OK(ferry_queue_after(queue, event));
+    ASSERT_OK(ferry_host_call(queue, "post", post, &passed, NULL, 0));
+    ASSERT(sem_wait(&passed) == 0);
     ferry_queue_release(queue);
+}
+
+/* The question comes once Ferry has met the fault, so it is the first news of it. */
+TEST_EACH_ALONE(a_program_that_knows_of_a_loss_can_redo_the_work_elsewhere, WAYS_TO_ASK)
+{
+    struct doomed doomed = {.word = 5};
+    ASSERT_OK(ferry_device_current(&doomed.gpu));
+    ASSERT_OK(ferry_queue_create(doomed.gpu, &doomed.queue));
+    ASSERT_OK(ferry_queue_create(doomed.gpu, &doomed.recording));
+    ASSERT_OK(ferry_graph_begin(doomed.recording));
+    ASSERT_OK(ferry_buffer_create(doomed.gpu, sizeof doomed.word, &doomed.buffer));
+    doomed.event = fault_over(&doomed.word, doomed.queue);
+    await_unseen(doomed.event);
+    ASSERT_FAILS(ask(variant, &doomed), FERRY_ERROR_LOST, "cuda:0");
+    ASSERT_OK(FERRY_LAUNCH(FERRY_SYNC, build(), ferry_range1(0, 1), FERRY_ARRAY(&doomed.word, 1)));
+    ASSERT(doomed.word == 4);
+    ferry_buffer_release(doomed.buffer);
+    ferry_queue_release(doomed.recording);
+    ferry_queue_release(doomed.queue);
 }
 
 TEST_ALONE(another_device_may_overwrite_what_a_lost_one_never_wrote)
