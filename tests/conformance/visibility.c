@@ -52,6 +52,25 @@ static void expect_ones(const int32_t *data, int step, int wait)
         ASSERT_THAT(data[i] == 1, "word %d is %d after wait %d", i, data[i], wait);
 }
 
+static void run_rounds(const struct work *work, int way)
+{
+    for (int round = 0; round < ROUNDS * WAITS; round++) {
+        const int wait = round % WAITS;
+        memset(work->data.host, 0, WORDS * sizeof(int32_t));
+        submit(wait == BY_BLOCKING ? FERRY_SYNC : FERRY_ASYNC, work, way);
+        wait_for(work, wait);
+        expect_ones(work->data.host, SAMPLE_STEP, wait);
+        expect_ones(work->data.host, 2, wait);
+    }
+}
+
+static void release(struct work work)
+{
+    ferry_graph_release(work.graph);
+    release_array(work.turns);
+    release_array(work.data);
+}
+
 TEST_EACH(writes_to_pinned_memory_have_landed_when_a_wait_returns, WAYS)
 {
     struct work work = {new_array(PINNED, WORDS, 0), new_array(BUFFER, 1, 0), NULL};
@@ -59,15 +78,21 @@ TEST_EACH(writes_to_pinned_memory_have_landed_when_a_wait_returns, WAYS)
     ASSERT_OK(ferry_graph_begin(FERRY_ASYNC));
     launch(FERRY_ASYNC, &work);
     ASSERT_OK(ferry_graph_end(FERRY_ASYNC, &work.graph));
-    for (int round = 0; round < ROUNDS * WAITS; round++) {
-        const int wait = round % WAITS;
-        memset(work.data.host, 0, WORDS * sizeof(int32_t));
-        submit(wait == BY_BLOCKING ? FERRY_SYNC : FERRY_ASYNC, &work, variant);
-        wait_for(&work, wait);
-        expect_ones(work.data.host, SAMPLE_STEP, wait);
-        expect_ones(work.data.host, 2, wait);
-    }
-    ferry_graph_release(work.graph);
-    release_array(work.turns);
-    release_array(work.data);
+    run_rounds(&work, variant);
+    release(work);
+}
+
+TEST_EACH(a_graphs_last_download_has_landed_when_a_wait_returns, 4)
+{
+    const int32_t one = 1;
+    const struct array ones = new_array(BUFFER, WORDS, 0);
+    struct work work = {new_array(variant / 2 == 0 ? PINNED : PAGEABLE, WORDS, 0),
+                        new_array(BUFFER, 1, 0), NULL};
+    ASSERT_OK(ferry_fill(FERRY_SYNC, ones.span, &one, sizeof one));
+    ASSERT_OK(ferry_graph_begin(FERRY_ASYNC));
+    ASSERT_OK(ferry_copy(FERRY_ASYNC, work.data.span, ones.span));
+    ASSERT_OK(ferry_graph_end(FERRY_ASYNC, &work.graph));
+    run_rounds(&work, variant % 2 == 0 ? REPLAY : LOOP);
+    release(work);
+    release_array(ones);
 }
