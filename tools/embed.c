@@ -73,7 +73,7 @@ static ferry_status write_header(const struct text *header, const struct request
 
 int command_embed(int count, char **arguments)
 {
-    struct request request;
+    struct request request = {0};
     int status = request_read(count, arguments, true, &request);
     if (status != EXIT_SUCCESS)
         return status;
