@@ -126,21 +126,36 @@ FERRY_ATOMIC_REAL_(__global, double, ulong, atom) FERRY_ATOMIC_REAL_(__local, do
 #define ferry_atomic_load(p) FERRY_ELEMENT_(p, ferry_atomic_load_(p))
 #define ferry_atomic_store(p, x) ((void)ferry_atomic_exchange(p, x))
 
+/* PoCL turns the code between barriers into loops over the lanes. Versions 3 and 5 crash or give
+ * wrong results when a barrier borders on a branch, or when tests of the lane's number are merged
+ * across one. So there a barrier has a store on each side, and the number is opaque. */
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define FERRY_GUARDS_BARRIERS_ 1
+#define FERRY_BARRIER_(fences) { volatile int guard = 0; barrier(fences); guard = 1; }
+#else
+#define FERRY_GUARDS_BARRIERS_ 0
+#define FERRY_BARRIER_(fences) barrier(fences);
+#endif
+
 FERRY_INLINE_ void ferry_barrier_(int lanes)
 {
     if (lanes > 1)
-        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        FERRY_BARRIER_(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 }
 
 FERRY_INLINE_ void ferry_scratch_barrier_(int lanes)
 {
     if (lanes > 1)
-        barrier(CLK_LOCAL_MEM_FENCE);
+        FERRY_BARRIER_(CLK_LOCAL_MEM_FENCE)
 }
 
 /* The remainder tells the compiler the range. */
 FERRY_INLINE_ int ferry_lane_(int lanes)
 {
+    if (FERRY_GUARDS_BARRIERS_ && lanes > 1) {
+        volatile int lane = get_local_id(0);
+        return lane;
+    }
     return (uint)get_local_id(0) % lanes;
 }
 

@@ -295,6 +295,7 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
 
 #else
 
+/* PoCL needs one barrier at which all paths through the body meet. */
 #define FERRY_WALK_TEAMS_(id, ...) \
     for (long ferry_team_ = get_group_id(0); ferry_team_ < FERRY_TOTAL_; \
          ferry_team_ += get_num_groups(0)) { \
@@ -302,6 +303,8 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
         const long ferry_z_ = ferry_dimensions_ > 2 ? ferry_row_ / FERRY_EXTENT_(1) : 0; \
         FERRY_CALL_(id, ferry_z_, ferry_row_ - ferry_z_ * FERRY_EXTENT_(1), \
                     ferry_team_ - ferry_row_ * FERRY_EXTENT_(2), 0, __VA_ARGS__) \
+        if (FERRY_GUARDS_BARRIERS_) \
+            ferry_barrier_(ferry_items_); \
     }
 
 /* The lanes of a group form a tile, `width` wide, and the grid of tiles strides over the range.

@@ -67,6 +67,33 @@ TEST(team_wide_results_reach_every_lane)
     }
 }
 
+TEST(one_lane_runs_on_both_sides_of_a_lanes_loop)
+{
+    enum { ROWS = 6, COUNT = ROWS * 20 };
+    int x[COUNT];
+    int visited = 0;
+    for (int i = 0; i < COUNT; i++)
+        x[i] = 2;
+    ASSERT_OK(FERRY_LAUNCH(FERRY_SYNC, team("bracket"), ferry_range1(0, ROWS), ALL(x), &visited));
+    ck_assert_int_eq(visited, COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        const int k = i % 20;
+        ck_assert_int_eq(x[i], ((k == 16 ? 6 : 2) + k) * (k == 1 ? 5 : 1));
+    }
+}
+
+TEST(teams_take_different_paths_between_barriers)
+{
+    enum { ROWS = 6, COUNT = ROWS * 20 };
+    static const int extra[3][20] = {[1][6] = 6 * 2, [1][17] = 17 * 4, [2][19] = 19 * 48};
+    int x[COUNT] = {0};
+    int visited = 0;
+    ASSERT_OK(FERRY_LAUNCH(FERRY_SYNC, team("branch"), ferry_range1(0, ROWS), ALL(x), &visited));
+    ck_assert_int_eq(visited, 2L * COUNT);
+    for (int i = 0; i < COUNT; i++)
+        ck_assert_int_eq(x[i], i % 20 + 1 + extra[i / 20 % 3][i % 20]);
+}
+
 TEST(one_lane_runs_once_for_each_team_of_a_box)
 {
     int visits[2 * 3 * 4] = {0};
@@ -129,6 +156,8 @@ static void run_every_kernel(void)
     lanes_loops_run_inside_a_plain_loop(0);
     every_lane_sees_what_one_lane_wrote(0);
     team_wide_results_reach_every_lane(0);
+    one_lane_runs_on_both_sides_of_a_lanes_loop(0);
+    teams_take_different_paths_between_barriers(0);
     one_lane_runs_once_for_each_team_of_a_box(0);
     shared_and_global_atomics_make_a_histogram(0);
     turns_are_dealt_round_the_chosen_lanes(0);
