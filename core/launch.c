@@ -210,13 +210,17 @@ static ferry_status add_kernel(struct operation *operation, const struct binding
     return operation_add_step(operation, &step);
 }
 
-/* Among many mappings each look-up misses the cache, so they all start now, beside other work. */
-static void anticipate_lookups(const ferry_device *root, const struct request *request)
+/* The index of mappings of this thread's last launch, if it is large. It lasts until exit. */
+static _Thread_local const struct range_index *large_index;
+
+/* Among many mappings each look-up misses the cache, so they start before the queue is even found.
+ * The count is not checked yet. */
+static void anticipate_lookups(const struct request *request)
 {
-    const struct range_index *starts = &root->storage->table.starts;
-    if (!range_index_is_large(starts))
+    const struct range_index *starts = large_index;
+    if (starts == NULL || request->args == NULL)
         return;
-    for (size_t i = 0; i < request->count; i++) {
+    for (size_t i = 0; i < request->count && i < SIGNATURE_MAX_PARAMETERS; i++) {
         const ferry_arg *arg = &request->args[i];
         if (arg->kind == FERRY_ARG_POINTER ||
             (arg->kind == FERRY_ARG_SPAN && arg->span.kind != FERRY_SPAN_BUFFER_))
@@ -232,7 +236,8 @@ static ferry_status add_launch(struct operation *operation, struct kernel_build 
     struct bindings bindings;
     bindings_clear(&bindings);
     TRY(reserve(operation, signature, request));
-    anticipate_lookups(operation->queue->device->root, request);
+    const struct range_index *starts = &operation->queue->device->root->storage->table.starts;
+    large_index = range_index_is_large(starts) ? starts : NULL;
     TRY(count_indices(build, request->range, &indices));
     TRY(take_arguments(operation, signature, request->args, &bindings));
     operation->state.tally[FERRY_COUNT_LAUNCHES] = 1;
@@ -280,8 +285,9 @@ ferry_status ferry_launch(ferry_queue *queue, ferry_kernel *kernel, ferry_range 
 {
     REQUIRE(kernel);
     struct trial trial = {0};
-    TRY(submit(queue, SUBMIT_RECORDABLE, NULL, build_launch,
-               &(struct request){kernel, &range, args, count, &trial}));
+    const struct request request = {kernel, &range, args, count, &trial};
+    anticipate_lookups(&request);
+    TRY(submit(queue, SUBMIT_RECORDABLE, NULL, build_launch, &request));
     trial_end(&trial);
     return FERRY_OK;
 }
