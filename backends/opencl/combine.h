@@ -127,36 +127,42 @@ FERRY_ATOMIC_REAL_(__global, double, ulong, atom) FERRY_ATOMIC_REAL_(__local, do
 #define ferry_atomic_store(p, x) ((void)ferry_atomic_exchange(p, x))
 
 /* PoCL turns the code between barriers into loops over the lanes. Versions 3 and 5 crash or give
- * wrong results when a barrier borders on a branch, or when tests of the lane's number are merged
- * across one. So there a barrier has a store on each side, and the number is opaque. */
+ * wrong results when a lanes loop's barrier borders on a branch, or when tests of the lane's number
+ * are merged across one. So there such a barrier has a store on each side, and a loop's first turn
+ * is opaque. Folds go without: with the same guards, they crash PoCL 5 in flat kernels. */
 #ifdef POCL_DEVICE_ADDRESS_BITS
 #define FERRY_GUARDS_BARRIERS_ 1
-#define FERRY_BARRIER_(fences) { volatile int guard = 0; barrier(fences); guard = 1; }
+#define FERRY_OPAQUE_ volatile
 #else
 #define FERRY_GUARDS_BARRIERS_ 0
-#define FERRY_BARRIER_(fences) barrier(fences);
+#define FERRY_OPAQUE_
 #endif
 
 FERRY_INLINE_ void ferry_barrier_(int lanes)
 {
-    if (lanes > 1)
-        FERRY_BARRIER_(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+    if (lanes > 1) {
+        FERRY_OPAQUE_ int guard = 0;
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        guard = 1;
+    }
 }
 
 FERRY_INLINE_ void ferry_scratch_barrier_(int lanes)
 {
     if (lanes > 1)
-        FERRY_BARRIER_(CLK_LOCAL_MEM_FENCE)
+        barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 /* The remainder tells the compiler the range. */
 FERRY_INLINE_ int ferry_lane_(int lanes)
 {
-    if (FERRY_GUARDS_BARRIERS_ && lanes > 1) {
-        volatile int lane = get_local_id(0);
-        return lane;
-    }
     return (uint)get_local_id(0) % lanes;
+}
+
+FERRY_INLINE_ int ferry_first_turn_(int lanes)
+{
+    FERRY_OPAQUE_ int lane = ferry_lane_(lanes);
+    return lane;
 }
 
 /* Combines `x` over the lanes, in a fixed order, for the first `takers` of them: the rest get

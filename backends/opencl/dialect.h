@@ -45,7 +45,7 @@
     for (__typeof__((count) + 0) ferry_count_ = (count), \
              ferry_is_due_ = (ferry_barrier_(FERRY_TEAM_ITEMS_), 1); \
          ferry_is_due_; ferry_is_due_ = (ferry_barrier_(FERRY_TEAM_ITEMS_), 0)) \
-        for (__typeof__(ferry_count_) k = ferry_lane_(FERRY_TEAM_ITEMS_); k < ferry_count_; \
+        for (__typeof__(ferry_count_) k = ferry_first_turn_(FERRY_TEAM_ITEMS_); k < ferry_count_; \
              k += FERRY_TEAM_ITEMS_)
 #define FERRY_PER_LANE(name) name[FERRY_NEEDS_LANES_(1)]
 #define FERRY_LANE(name) name[0]
