@@ -127,9 +127,9 @@ FERRY_ATOMIC_REAL_(__global, double, ulong, atom) FERRY_ATOMIC_REAL_(__local, do
 #define ferry_atomic_store(p, x) ((void)ferry_atomic_exchange(p, x))
 
 /* PoCL turns the code between barriers into loops over the lanes. Versions 3 and 5 crash or give
- * wrong results when a lanes loop's barrier borders on a branch, or when tests of the lane's number
- * are merged across one. So there such a barrier has a store on each side, and a loop's first turn
- * is opaque. Folds go without: with the same guards, they crash PoCL 5 in flat kernels. */
+ * wrong results when a barrier in a kernel's body borders on a branch, or when tests of the lane's
+ * number are merged across one. So there such a barrier has a store on each side, and the lane's
+ * number is opaque. The folds that close a kernel go without: guards there crash PoCL 5. */
 #ifdef POCL_DEVICE_ADDRESS_BITS
 #define FERRY_GUARDS_BARRIERS_ 1
 #define FERRY_OPAQUE_ volatile
@@ -147,9 +147,11 @@ FERRY_INLINE_ void ferry_barrier_(int lanes)
     }
 }
 
-FERRY_INLINE_ void ferry_scratch_barrier_(int lanes)
+FERRY_INLINE_ void ferry_scratch_barrier_(int lanes, bool in_body)
 {
-    if (lanes > 1)
+    if (FERRY_GUARDS_BARRIERS_ && in_body)
+        ferry_barrier_(lanes);
+    else if (lanes > 1)
         barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -159,7 +161,7 @@ FERRY_INLINE_ int ferry_lane_(int lanes)
     return (uint)get_local_id(0) % lanes;
 }
 
-FERRY_INLINE_ int ferry_first_turn_(int lanes)
+FERRY_INLINE_ int ferry_opaque_lane_(int lanes)
 {
     FERRY_OPAQUE_ int lane = ferry_lane_(lanes);
     return lane;
@@ -167,22 +169,23 @@ FERRY_INLINE_ int ferry_first_turn_(int lanes)
 
 /* Combines `x` over the lanes, in a fixed order, for the first `takers` of them: the rest get
  * nothing of use. Every lane must call it, but a group with no takers pays only for the barriers.
+ * `in_body` is true in a kernel's own code, and false for the folds that close it.
  *
  * Each round leaves a quarter of the values, and has its own part of `scratch`, which holds 8 bytes
  * for each lane. Slot 0 is for the result alone, so the next call may start while it is read. */
 #define FERRY_FOLD_(type, operation) \
     FERRY_OVERLOAD_ type ferry_fold_##operation(type x, __local ulong *scratch, int lanes, \
-                                                int takers) \
+                                                int takers, bool in_body) \
     { \
         if (lanes == 1) \
             return x; \
-        const int lane = ferry_lane_(lanes); \
+        const int lane = in_body ? ferry_opaque_lane_(lanes) : ferry_lane_(lanes); \
         _Pragma("unroll") \
         for (int values = lanes; values > 1; values = (values + 3) / 4) { \
             const int left = (values + 3) / 4; \
             if (takers > 0 && lane >= left && lane < values) \
                 *(__local type *)(scratch + lane) = x; \
-            ferry_scratch_barrier_(lanes); \
+            ferry_scratch_barrier_(lanes, in_body); \
             if (takers > 0 && lane < left) \
                 for (int k = 1; k < 4; k++) \
                     if (lane + k * left < values) \
@@ -190,7 +193,7 @@ FERRY_INLINE_ int ferry_first_turn_(int lanes)
         } \
         if (takers > 1 && lane == 0) \
             *(__local type *)scratch = x; \
-        ferry_scratch_barrier_(lanes); \
+        ferry_scratch_barrier_(lanes, in_body); \
         return takers > 1 ? *(__local type *)scratch : x; \
     }
 

@@ -45,13 +45,14 @@
     for (__typeof__((count) + 0) ferry_count_ = (count), \
              ferry_is_due_ = (ferry_barrier_(FERRY_TEAM_ITEMS_), 1); \
          ferry_is_due_; ferry_is_due_ = (ferry_barrier_(FERRY_TEAM_ITEMS_), 0)) \
-        for (__typeof__(ferry_count_) k = ferry_first_turn_(FERRY_TEAM_ITEMS_); k < ferry_count_; \
+        for (__typeof__(ferry_count_) k = ferry_opaque_lane_(FERRY_TEAM_ITEMS_); k < ferry_count_; \
              k += FERRY_TEAM_ITEMS_)
 #define FERRY_PER_LANE(name) name[FERRY_NEEDS_LANES_(1)]
 #define FERRY_LANE(name) name[0]
 #endif
 
-#define FERRY_TEAM_WIDE_(fold, x) fold(x, ferry_scratch_, FERRY_TEAM_ITEMS_, FERRY_TEAM_ITEMS_)
+#define FERRY_TEAM_WIDE_(fold, x) \
+    fold(x, ferry_scratch_, FERRY_TEAM_ITEMS_, FERRY_TEAM_ITEMS_, true)
 #define ferry_team_sum(x) FERRY_TEAM_WIDE_(ferry_fold_SUM_, x)
 #define ferry_team_min(x) FERRY_TEAM_WIDE_(ferry_fold_MIN_, x)
 #define ferry_team_max(x) FERRY_TEAM_WIDE_(ferry_fold_MAX_, x)
@@ -200,7 +201,7 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
     if (ferry_leads_) \
         ferry_is_last_group_ = ferry_groups_ > 1 && ferry_is_last_(ferry_partials_, \
             ferry_groups_, ferry_published_, ferry_grid_.zero_); \
-    ferry_scratch_barrier_(ferry_items_); \
+    ferry_scratch_barrier_(ferry_items_, false); \
     const uint ferry_finished_ = ferry_is_last_group_ ? ferry_groups_ : 0; \
     ferry_slots_ = ferry_partials_ + 2; \
     FERRY_EACH_REDUCTION_(FERRY_FOLD_GRID_, __VA_ARGS__)
@@ -210,7 +211,7 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
         type ferry_x_ = ferry_given_##name[0]; \
         for (int ferry_k_ = 1; ferry_k_ < ferry_ways_; ferry_k_++) \
             ferry_x_ = ferry_##operation(ferry_x_, ferry_given_##name[ferry_k_]); \
-        ferry_x_ = ferry_fold_##operation(ferry_x_, ferry_scratch_, ferry_items_, 1); \
+        ferry_x_ = ferry_fold_##operation(ferry_x_, ferry_scratch_, ferry_items_, 1, false); \
         if (ferry_leads_ && ferry_groups_ > 1) \
             ferry_published_ |= ferry_publish_(ferry_x_, ferry_slots_ + 2 * ferry_group_); \
         else if (ferry_leads_ && ferry_grid_.extent_[0] > 0) \
@@ -222,7 +223,7 @@ FERRY_OVERLOAD_ int ferry_describe_(void *number, __global uint *to) { return 0;
         type ferry_x_ = ferry_gather_##operation(ferry_identity_##operation((type)0), \
                                                  ferry_slots_, ferry_finished_, ferry_items_); \
         ferry_x_ = ferry_fold_##operation(ferry_x_, ferry_scratch_, ferry_items_, \
-                                          ferry_finished_ > 0); \
+                                          ferry_finished_ > 0, false); \
         if (ferry_leads_ && ferry_finished_ > 0) \
             *FERRY_PLACE_(type, name) = ferry_x_; \
         ferry_slots_ += 2 * ferry_groups_; \

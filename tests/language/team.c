@@ -94,6 +94,25 @@ TEST(teams_take_different_paths_between_barriers)
         ck_assert_int_eq(x[i], i % 20 + 1 + extra[i / 20 % 3][i % 20]);
 }
 
+TEST(both_arms_of_an_if_take_a_team_wide_sum)
+{
+    enum { ROWS = 6, COUNT = ROWS * 20 };
+    static const int start[2][20] = {{5, 5}, {[3] = 2}};
+    static const int total[2] = {20 + 2 * 5, 14 + 2};
+    int x[COUNT];
+    int visited = 0;
+    for (int i = 0; i < COUNT; i++)
+        x[i] = 1;
+    ASSERT_OK(FERRY_LAUNCH(FERRY_SYNC, team("either"), ferry_range1(0, ROWS), ALL(x), &visited));
+    ck_assert_int_eq(visited, 8);
+    for (int i = 0; i < COUNT; i++) {
+        const int row = i / 20;
+        const int arm = row % 4 == 1;
+        ck_assert_int_eq(x[i],
+                         1 + start[arm][i % 20] + (i % 20 < 5 ? row % 3 : 0) + total[arm] * 100);
+    }
+}
+
 TEST(one_lane_runs_once_for_each_team_of_a_box)
 {
     int visits[2 * 3 * 4] = {0};
@@ -158,6 +177,7 @@ static void run_every_kernel(void)
     team_wide_results_reach_every_lane(0);
     one_lane_runs_on_both_sides_of_a_lanes_loop(0);
     teams_take_different_paths_between_barriers(0);
+    both_arms_of_an_if_take_a_team_wide_sum(0);
     one_lane_runs_once_for_each_team_of_a_box(0);
     shared_and_global_atomics_make_a_histogram(0);
     turns_are_dealt_round_the_chosen_lanes(0);
