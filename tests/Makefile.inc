@@ -45,8 +45,9 @@ clean-local: clean-tests
 clean-tests:
 	rm -rf tests/cache coverage
 
-# Builds and runs only the compiled tests, for the sanitizers.
-PROGRAM_TESTS = $(foreach test,$(TESTS),$(if $(findstring .sh,$(test)),,$(test)))
+# Builds and runs only the compiled tests, for the sanitizers. LEAVE_OUT takes patterns of make's.
+KEPT_TESTS = $(filter-out $(LEAVE_OUT),$(TESTS))
+PROGRAM_TESTS = $(foreach test,$(KEPT_TESTS),$(if $(findstring .sh,$(test)),,$(test)))
 check-programs: $(BUILT_SOURCES)
 	$(MAKE) $(AM_MAKEFLAGS) $(bin_PROGRAMS) $(check_LTLIBRARIES)
 	$(MAKE) $(AM_MAKEFLAGS) check-TESTS check_PROGRAMS= TESTS='$(PROGRAM_TESTS)'
