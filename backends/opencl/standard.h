@@ -43,6 +43,24 @@ typedef int wchar_t;
 #define FERRY_OPERAND_(x) \
     (__builtin_constant_p(x) && !(x > -1e6f && x < 1e6f) \
          ? ({ volatile __typeof__(x) hidden = x; hidden; }) : x)
+/* A NaN such as log2(-3.0) becomes a constant only once PoCL has linked its library, too late for
+ * that test. So the functions that convert it are not called for one. */
+#define FERRY_NAN_PASSES_(T, name, own) \
+    FERRY_OVERLOAD_ T own(T x) { return x != x ? x : name(x); }
+#define FERRY_GUARD_(name, own) \
+    FERRY_NAN_PASSES_(float, name, own) FERRY_IF_DOUBLE_(FERRY_NAN_PASSES_(double, name, own))
+FERRY_GUARD_(exp, ferry_guarded_exp_) FERRY_GUARD_(exp2, ferry_guarded_exp2_)
+FERRY_GUARD_(expm1, ferry_guarded_expm1_) FERRY_GUARD_(sinh, ferry_guarded_sinh_)
+FERRY_GUARD_(cosh, ferry_guarded_cosh_) FERRY_GUARD_(tanh, ferry_guarded_tanh_)
+FERRY_GUARD_(tgamma, ferry_guarded_tgamma_)
+#define exp(x) ferry_guarded_exp_(x)
+#define exp2(x) ferry_guarded_exp2_(x)
+#define expm1(x) ferry_guarded_expm1_(x)
+#define sinh(x) ferry_guarded_sinh_(x)
+#define cosh(x) ferry_guarded_cosh_(x)
+#define tanh(x) ferry_guarded_tanh_(x)
+#define tgamma(x) ferry_guarded_tgamma_(x)
+#define modf(x, whole) (*(whole) = trunc(x), copysign(isinf(x) ? 0 : x - *(whole), x))
 #if defined(__SSE4_1__) || defined(__aarch64__)
 #define FERRY_ROUNDING_(name, x) \
     __builtin_choose_expr(sizeof(x) == 4, __builtin_##name##f(x), __builtin_##name(x))

@@ -1,4 +1,5 @@
 /* Ordinary C means the same on every backend. tests/differential does this for expressions. */
+#include <math.h>
 #include <string.h>
 
 #include "tests/language/ordinary.fk.h"
@@ -58,6 +59,15 @@ TEST(the_headers_are_whole)
     ASSERT_OK(FERRY_LAUNCH(FERRY_SYNC, kernel_of(ordinary_source, "headers"), ferry_range1(0, 1),
                            2.5, ALL(failed)));
     ck_assert_int_eq(*failed, -1);
+}
+
+TEST(a_nan_made_from_a_constant_is_passed_on)
+{
+    float r[9] = {0};
+    ASSERT_OK(FERRY_LAUNCH(FERRY_SYNC, kernel_of(ordinary_source, "made_nan"), ferry_range1(0, 1),
+                           ALL(r)));
+    for (size_t i = 0; i < COUNT_OF(r); i++)
+        ASSERT_THAT(isnan(r[i]), "result %zu is %g", i, r[i]);
 }
 
 /* Fused, the difference would be the error of one product. */
