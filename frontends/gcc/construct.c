@@ -24,6 +24,7 @@ enum { TAG_KIND_SHIFT = 28, TAG_DIMENSIONS = 1, TAG_ASYNC = 2, TAG_WAIT = 3, TAG
 enum { MOST_CLAUSE_WORDS = 1 + DIMENSIONS + 2 };
 
 static _Thread_local struct construct *current;
+static atomic_int openacc_threads; /* that there have been */
 
 struct construct *construct_current(void)
 {
@@ -36,6 +37,26 @@ void construct_prepare(struct stream *stream)
         stream_prepare(stream);
     if (current != NULL)
         current->prepared = stream;
+}
+
+void construct_admit_thread(const struct gpu *gpu)
+{
+    static _Thread_local bool is_counted;
+    if (!is_counted)
+        openacc_threads++;
+    is_counted = true;
+    if (openacc_threads == 1 || gpu->context == NULL)
+        return;
+    /* The first thread may have begun an upload while it was alone. */
+    struct stream *stream = stream_resolve(gpu, NULL);
+    pthread_mutex_lock(&stream->lock);
+    stream_drain(stream);
+    pthread_mutex_unlock(&stream->lock);
+}
+
+bool construct_is_unobserved(void)
+{
+    return current != NULL && current->is_openacc && openacc_threads == 1;
 }
 
 static bool is_set_to(const char *variable, const char *value)
@@ -171,7 +192,8 @@ void GOACC_parallel_keyed(int flags, void (*function)(void *), size_t count, voi
                           size_t *sizes, unsigned short *kinds, ...)
 {
     const bool on_host = (flags & OPENACC_TRUE_IF) == 0;
-    struct construct construct = {.symbol = registry_find_symbol(function), .count = count};
+    struct construct construct = {
+        .symbol = registry_find_symbol(function), .count = count, .is_openacc = true};
     if (!on_host)
         check_parallel(function, construct.symbol);
     unsigned words[MOST_CLAUSE_WORDS] = {0};

@@ -15,6 +15,7 @@ struct construct {
     void **table; /* NULL if it is not to be caught */
     char *table_address;
 
+    bool is_openacc;         /* so that libgomp tells of every thread that could share its data */
     bool has_own_data;       /* which may have to come back */
     struct stream *prepared; /* the stream that it uses, once it has */
     struct search *search;   /* to be told of the time since the launch */
@@ -26,5 +27,12 @@ struct construct *construct_current(void);
 
 /* stream_prepare, but only once in a construct. */
 void construct_prepare(struct stream *stream);
+
+/* Counts the calling thread among those that use OpenACC. */
+void construct_admit_thread(const struct gpu *gpu);
+
+/* Under the blocking stream's lock: whether no other thread can find this thread's uploads present
+ * before its construct ends. One that does may give their address to a library at once. */
+bool construct_is_unobserved(void);
 
 #endif

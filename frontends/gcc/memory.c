@@ -120,7 +120,7 @@ static const char *name_of_data(const struct construct *construct)
     return name_keep(&name);
 }
 
-/* A construct's uploads need no wait of their own, since its region follows them. */
+/* An unobserved construct's uploads need no wait of their own, since its region follows them. */
 static bool transfer(struct stream *stream, unsigned direction, void *to, const void *from,
                      size_t bytes)
 {
@@ -135,8 +135,7 @@ static bool transfer(struct stream *stream, unsigned direction, void *to, const 
     struct ferry_transfer transfer = {.direction = direction,
                                       .host = is_up ? (void *)from : to,
                                       .name = name_of_data(construct),
-                                      .is_awaited = blocks,
-                                      .waits = blocks && (construct == NULL || !is_up)};
+                                      .is_awaited = blocks};
     /* A wrapped queue would wait before it read an upload's bytes, in case the program's own work
      * writes them. That can be so only of pinned memory. */
     const bool is_wrapped = stream->handle != NULL;
@@ -146,6 +145,7 @@ static bool transfer(struct stream *stream, unsigned direction, void *to, const 
     ferry_buffer *wrapped;
     ferry_status status = locate(stream->gpu, is_up ? to : from, bytes, &transfer.device, &wrapped);
     pthread_mutex_lock(&stream->lock);
+    transfer.waits = blocks && !(is_up && construct_is_unobserved());
     if (status == FERRY_OK)
         status = ferry_private_transfer(stream->queue, &transfer);
     const bool is_bad = is_refused(status, to, from, bytes);

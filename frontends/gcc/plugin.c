@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "frontends/gcc/construct.h"
 #include "frontends/gcc/image.h"
 #include "frontends/gcc/libgomp.h"
 #include "frontends/gcc/registry.h"
@@ -124,6 +125,7 @@ void *GOMP_OFFLOAD_openacc_create_thread_data(int number)
     ferry_private_advise(&for_openacc);
     if (gpu->context != NULL)
         gpu_make_current(gpu);
+    construct_admit_thread(gpu);
     return gpu;
 }
 

@@ -1,6 +1,7 @@
 /* OpenACC's `async` queues, and CUDA's streams and memory beside them. */
 #include <acc_prof.h>
 #include <semaphore.h>
+#include <string.h>
 
 #include "tests/openacc/driver.h"
 
@@ -266,6 +267,77 @@ CASE(directives_follow_the_default_stream)
     acc_copyout_async(a, sizeof a, 13);
     acc_wait(13);
     EXPECT(counts_from(4, a, N));
+}
+
+/* What is freed may go to the program at once, which may use it in any stream. */
+CASE(a_queued_free_follows_the_default_stream)
+{
+    int a[N];
+    int *target = pinned(sizeof a);
+    void *event;
+    count_from(0, a, N);
+    memset(target, 0, sizeof a);
+    CUDA(cuEventCreate, &event, 0);
+    const driver_function record = find_in_driver("cuEventRecord");
+    const driver_function follow = find_in_driver("cuStreamWaitEvent");
+    const driver_function copy = find_in_driver("cuMemcpyAsync");
+    acc_copyin_async(a, sizeof a, 16);
+    acc_wait(16);
+    acc_update_device_async(a, sizeof a, 12);
+    void *stream = acc_get_cuda_stream(12);
+    volatile int *gate = close_gate(12);
+    EXPECT_EQUAL(record(event, stream) | follow(NULL, event, 0), 0);
+    EXPECT_EQUAL(copy(target, acc_deviceptr(a), sizeof a, NULL), 0);
+    open_gate_soon(gate);
+    acc_delete_async(a, sizeof a, 16);
+    acc_wait(16);
+    EXPECT(counts_from(0, target, N));
+    acc_wait(12);
+}
+
+static struct {
+    int table[LARGE / 32];
+    int *seen;
+    void *stream;
+    driver_function copy, wait;
+} shared;
+
+static void read_table(acc_prof_info *directive, acc_event_info *event, acc_api_info *api)
+{
+    (void)directive;
+    (void)event;
+    (void)api;
+    shared.copy(shared.seen, acc_deviceptr(shared.table), sizeof shared.table, shared.stream);
+    shared.wait(shared.stream);
+}
+
+static void *use_openacc(void *unused)
+{
+    acc_free(acc_malloc(1));
+    return unused;
+}
+
+/* The tool stands for another thread, which finds the table present and gives it to a library. */
+CASE(among_threads_a_regions_data_is_there_as_soon_as_it_is_present)
+{
+    enum { COUNT = sizeof shared.table / sizeof *shared.table };
+    int *table = shared.table;
+    pthread_t other;
+    pthread_create(&other, NULL, use_openacc, NULL);
+    pthread_join(other, NULL);
+    shared.seen = pinned(sizeof shared.table);
+    shared.copy = find_in_driver("cuMemcpyAsync");
+    shared.wait = find_in_driver("cuStreamSynchronize");
+    CUDA(cuStreamCreate, &shared.stream, NON_BLOCKING);
+    acc_prof_register(acc_ev_enqueue_launch_start, read_table, acc_reg);
+    for (int turn = 1; turn <= 200; turn++) {
+        int last = 0;
+        count_from(turn, table, COUNT);
+#pragma acc parallel num_gangs(1) copyin(table[:COUNT]) copyout(last)
+        last = table[COUNT - 1];
+        EXPECT(counts_from(turn, shared.seen, COUNT) && last == turn + COUNT - 1);
+    }
+    acc_prof_unregister(acc_ev_enqueue_launch_start, read_table, acc_reg);
 }
 
 /* Such a copy is the device's alone, so the call does not wait for the queue. */
