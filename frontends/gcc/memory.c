@@ -85,6 +85,14 @@ bool GOMP_OFFLOAD_free(int number, void *address)
     return true;
 }
 
+/* libgomp frees memory in the callback, and work in the default stream may still be using it. */
+void GOMP_OFFLOAD_openacc_async_queue_callback(struct stream *stream, void (*function)(void *),
+                                               void *context)
+{
+    construct_prepare(stream);
+    stream_add_callback(stream, function, context);
+}
+
 /* Memory that the program has from CUDA itself gets a buffer, which the caller releases. */
 static ferry_status locate(const struct gpu *gpu, const void *address, size_t bytes,
                            ferry_span *span, ferry_buffer **wrapped)

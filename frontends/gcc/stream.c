@@ -9,7 +9,6 @@
 #include "core/base/clock.h"
 #include "frontends/common/report.h"
 #include "frontends/gcc/abi.h"
-#include "frontends/gcc/construct.h"
 
 enum {
     MOST_CALLBACKS = 512,     /* of a stream, before it looks which are due */
@@ -269,12 +268,10 @@ bool GOMP_OFFLOAD_openacc_async_serialize(struct stream *first, struct stream *s
     return true;
 }
 
-/* What the program has put in this stream or the default one may use the memory too. */
-void GOMP_OFFLOAD_openacc_async_queue_callback(struct stream *stream, void (*function)(void *),
-                                               void *context)
+/* What the program has put in the stream itself may use the memory too. */
+void stream_add_callback(struct stream *stream, void (*function)(void *), void *context)
 {
     struct callback *callback = allocate(sizeof *callback);
-    construct_prepare(stream);
     pthread_mutex_lock(&stream->lock);
     if (stream->handle != NULL) {
         ferry_event end = {0};

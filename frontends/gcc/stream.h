@@ -63,6 +63,9 @@ void stream_drain(struct stream *stream);
 /* Waits for all work of the GPU's streams. */
 void stream_wait_all(const struct gpu *gpu);
 
+/* Calls the function once the stream's present work has ended. */
+void stream_add_callback(struct stream *stream, void (*function)(void *), void *context);
+
 /* Makes the callbacks of the GPU whose work has ended. They free memory. */
 void stream_collect(const struct gpu *gpu);
 
