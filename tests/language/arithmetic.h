@@ -8,7 +8,7 @@
     X(f * f / 3) X(a * f) X(a * I) X(CMPLX(creal(b), -cimag(f))) X(conj(a)) X(cabs(a)) X(carg(b)) \
     X(cexp(b)) X(clog(a)) X(csqrt(a)) X(csqrt(b)) X(cpow(a, b)) X(csin(b)) X(ccos(b)) X(cexpf(f)) \
     X((a == a) + 2 * (a == b) + 4 * (b != 1)) X((double)a) X((float complex)b) \
-    X(a * 1e300 / (b * 1e300)) X(sizeof conj(f) + sizeof(a * f) * I)
+    X(sizeof conj(f) + sizeof(a * f) * I)
 /* clang-format on */
 
 typedef struct {

@@ -38,6 +38,18 @@ TEST(complex_arithmetic_gives_what_the_hosts_does)
                     creal(expected[i]), cimag(expected[i]));
 }
 
+TEST(a_quotient_of_huge_or_tiny_numbers_stays_in_range)
+{
+    const double complex a = -3 + 0.25 * I;
+    const double complex b = 0.5 - 1.25 * I;
+    double complex found[2];
+    ASSERT_OK(
+        FERRY_LAUNCH(FERRY_SYNC, kernel("divide_scaled"), ferry_range1(0, 1), a, b, ALL(found)));
+    for (size_t i = 0; i < COUNT_OF(found); i++)
+        ASSERT_THAT(cabs(found[i] - a / b) <= 1e-14, "quotient %zu is %g%+gi", i, creal(found[i]),
+                    cimag(found[i]));
+}
+
 TEST(complex_numbers_add_up_and_a_real_argument_converts)
 {
     float complex x[300];

@@ -128,7 +128,11 @@ template <class T> struct ferry_reduction_<ferry_SUM_, ferry_complex_<T>> {
 #else
 
 /* OpenCL's compilers are all Clang, which keeps C's complex types. It calls the two functions with
- * C's reserved names for a product that came out as NaN, and for each quotient. */
+ * C's reserved names for a product that came out as NaN, and for each quotient. Intel's for CPUs
+ * calls them in a way that OpenCL C cannot answer, so it is told to use the plain formulas. */
+#ifdef __INTEL_LLVM_COMPILER
+#pragma STDC CX_LIMITED_RANGE ON
+#endif
 typedef float _Complex ferry_complex_float_;
 #if FERRY_HAS_DOUBLE_
 typedef double _Complex ferry_complex_widest_;
