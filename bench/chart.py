@@ -13,6 +13,7 @@ from typing import Iterator, Optional
 from xml.sax.saxutils import escape
 
 LINE, LEFT, PLOT, RIGHT, TOP = 16, 370, 440, 70, 64
+MOST_LABELS = 10  # that fit along the axis
 COLOURS = {"met": "#2b7bba", "MISSED": "#d1495b", "peer": "#9aa5b1"}
 LEGEND = {"met": "target met", "MISSED": "target missed", "peer": "peer, no target"}
 PANEL_WIDTH, PANEL_HEIGHT, PANEL_GAP, PANEL_TOP = 210, 200, 76, 84
@@ -49,15 +50,21 @@ class Panel:
 
 
 def read_ratios(path: str) -> list[dict[str, str]]:
-    """The lines that have a judged ratio. Differences and quick runs have none."""
+    """The lines that have a judged ratio of speeds. Differences and quick runs have none, and
+    the growth rows compare unequal work."""
     with open(path, newline="", encoding="utf-8-sig") as file:
         lines = csv.DictReader(file, restval="")
-        return [line for line in lines if line["verdict"] in COLOURS and line["ratio"]]
+        return [
+            line
+            for line in lines
+            if line["verdict"] in COLOURS and line["ratio"] and line["row"] != "growth"
+        ]
 
 
 def bar_of(line: dict[str, str]) -> Bar:
     power = 1 if line["better"] == "higher" else -1
-    name = f"{line['row']} {line['case']}".strip()
+    case = line["case"].removeprefix("'")  # which keeps a spreadsheet from reading a formula
+    name = f"{line['row']} {case}".strip()
     return Bar(
         f"{line['device']}, {line['model']}",
         f"{name} against {line['against']}",
@@ -119,7 +126,8 @@ def draw_bars(bars: list[Bar]) -> Iterator[str]:
     yield text(380, 37, "target")
     for power in range(low, high + 1):
         yield box(place(2**power), TOP - 4, 1, height - TOP, "#e3e6ea" if power else "#555")
-        yield text(place(2**power), TOP - 8, f"{2**power:g}", 'text-anchor="middle"')
+        if power % math.ceil((high - low) / MOST_LABELS) == 0:
+            yield text(place(2**power), TOP - 8, f"{2**power:g}", 'text-anchor="middle"')
 
     y = TOP
     for name, group in devices:

@@ -40,10 +40,15 @@ the_chart_keeps_losses_and_escapes_names() {
     cat >"$scratch/results.csv" <<'END'
 device,model,row,case,against,unit,ferry,other,ratio,difference,spread,better,target,verdict
 "cpu:0","A <b> ""c""","launch","","OpenMP","us",8,2,4,,0.1,"lower",0.5,MISSED
+"cpu:0","A","omp-step","'--defer","LLVM OpenMP","us",1,2000,0.0005,,0.1,"lower",0.1,met
+"cpu:0","A","growth","queues made","a tenth as many","us",10,1,10,,0.1,"lower",13,met
 END
     python3 "$top_srcdir/bench/chart.py" "$scratch/results.csv" >"$scratch/chart.svg" &&
         grep -F 'A &lt;b&gt; "c"' "$scratch/chart.svg" &&
-        grep -F 'text-anchor="end">0.25<' "$scratch/chart.svg"
+        grep -F 'text-anchor="end">0.25<' "$scratch/chart.svg" &&
+        grep -F '>omp-step --defer against' "$scratch/chart.svg" &&
+        [ "$(grep -c 'text-anchor="middle"' "$scratch/chart.svg")" -le 10 ] &&
+        ! grep growth "$scratch/chart.svg"
 }
 
 # The rates 100 and 400 lie a quarter of the way up an axis of 200 pixels, and at its top.
