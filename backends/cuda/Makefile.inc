@@ -19,6 +19,7 @@ libferry_internal_la_SOURCES += \
 	backends/cuda/objects.h \
 	backends/cuda/partition.c \
 	backends/cuda/plan.h \
+	backends/cuda/region.c \
 	backends/cuda/stream.c \
 	backends/cuda/timer.c
 

@@ -2,7 +2,6 @@
  * launches too: one kernel makes all that follow each other and do not conflict. */
 #include "backends/cuda/burst.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 #include "backends/cuda/chain.h"
@@ -12,7 +11,6 @@ enum { MOST_WORDS = 2048, COPY_THREADS = 128, FEWEST_IN_CHAIN = 2 };
 
 struct cuda_burst {
     struct cuda_chains *chains;
-    struct cuda_chains *signalling; /* made for the first region that takes one */
     struct cuda_launches launches;
     struct cuda_copied_piece *pieces; /* of the last launch, if that makes copies */
     size_t pointer_count;
@@ -165,8 +163,6 @@ void cuda_burst_destroy(struct cuda_burst *burst)
     if (burst == NULL)
         return;
     cuda_chains_destroy(burst->chains);
-    if (burst->signalling != NULL)
-        cuda_chains_destroy(burst->signalling);
     free(burst);
 }
 
@@ -181,49 +177,5 @@ ferry_status cuda_burst(backend_stream *stream, ferry_status (*make)(void *conte
     if (status == FERRY_OK)
         return cuda_burst_send(self);
     clear(self->burst);
-    return status;
-}
-
-/* The driver launches graphs from several threads more slowly than it launches kernels. */
-static bool has_gpu_alone(struct cuda_stream *stream)
-{
-    enum { REGIONS_TO_BE_ALONE = 16 };
-    if (atomic_exchange_explicit(&stream->device->gpu->last_awaited, stream,
-                                 memory_order_relaxed) != stream)
-        stream->regions_alone = 0;
-    stream->regions_alone += stream->regions_alone < REGIONS_TO_BE_ALONE;
-    return stream->regions_alone == REGIONS_TO_BE_ALONE;
-}
-
-static bool can_signal(struct cuda_stream *stream)
-{
-    if (cuda.cuGraphAddBatchMemOpNode == NULL || stream->device->green != NULL ||
-        stream->is_gathering || !has_gpu_alone(stream) ||
-        !__atomic_load_n(stream->workspace->is_done, __ATOMIC_ACQUIRE))
-        return false;
-    if (stream->burst == NULL)
-        stream->burst = create(stream->device);
-    if (stream->burst != NULL && stream->burst->signalling == NULL)
-        stream->burst->signalling = cuda_chains_create(stream->device, stream->workspace->is_done);
-    return stream->burst != NULL && stream->burst->signalling != NULL;
-}
-
-ferry_status cuda_burst_try_awaited(struct cuda_stream *stream, const cu_kernel_node *node,
-                                    size_t words, bool *is_sent)
-{
-    *is_sent = false;
-    if (!can_signal(stream))
-        return FERRY_OK;
-    struct cuda_burst *burst = stream->burst;
-    append(burst, node, words, NULL, words);
-    __atomic_store_n(stream->workspace->is_done, 0, __ATOMIC_RELEASE);
-    const ferry_status status =
-        cuda_chains_launch(burst->signalling, stream->handle, &burst->launches, is_sent);
-    if (status == FERRY_OK && *is_sent)
-        stream->ending = ENDING_CHAIN;
-    else
-        __atomic_store_n(stream->workspace->is_done, 1, __ATOMIC_RELEASE);
-    cuda_chains_learn(burst->signalling, &burst->launches);
-    clear(burst);
     return status;
 }

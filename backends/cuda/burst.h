@@ -15,12 +15,6 @@ ferry_status cuda_burst_add_copy(struct cuda_stream *stream, struct cuda_copied_
 /* Sends what a stream that is gathering has so far, before a command that cannot join it. */
 ferry_status cuda_burst_send(struct cuda_stream *stream);
 
-/* For a kernel that is awaited at once, and has a word for each argument. If `is_sent` is set, it
- * has gone in one graph with the write that signals its end, which takes a third less time than the
- * two apart. */
-ferry_status cuda_burst_try_awaited(struct cuda_stream *stream, const cu_kernel_node *node,
-                                    size_t words, bool *is_sent);
-
 /* `burst` may be NULL. */
 void cuda_burst_destroy(struct cuda_burst *burst);
 

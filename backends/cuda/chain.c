@@ -109,6 +109,8 @@ static struct chain *take_all(struct cuda_chains *chains, struct chain *list)
 
 void cuda_chains_destroy(struct cuda_chains *chains)
 {
+    if (chains == NULL)
+        return;
     pthread_mutex_lock(&all_lock);
     struct cuda_chains **link = &all;
     while (*link != chains)

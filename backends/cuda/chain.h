@@ -27,6 +27,7 @@ cu_kernel_node cuda_launches_node(const struct cuda_launches *launches, size_t i
 /* The chains of one stream. NULL if memory ran out. Unless `signal` is NULL, each chain ends by
  * setting that pinned word to 1. */
 struct cuda_chains *cuda_chains_create(const struct cuda_device *device, const unsigned *signal);
+/* `chains` may be NULL. */
 void cuda_chains_destroy(struct cuda_chains *chains);
 
 /* Sends the launches as one graph, and sets `is_sent`, if there is a chain of their length. */

@@ -1,7 +1,6 @@
-/* Images that a directive compiler made, and the launch of their regions. */
+/* Images that a directive compiler made. */
 #include <string.h>
 
-#include "backends/cuda/burst.h"
 #include "backends/cuda/chain.h"
 #include "core/base/heap.h"
 
@@ -135,27 +134,5 @@ ferry_status cuda_image_function(backend_image *image, const char *name,
                                         .most_threads = (unsigned)most,
                                         .resident_threads =
                                             (unsigned)(blocks * threads * image->gpu->info.cores)};
-    return FERRY_OK;
-}
-
-ferry_status cuda_launch_region(backend_stream *stream, const struct ferry_region *region)
-{
-    struct cuda_stream *self = cuda_stream_of(stream);
-    void *arguments[BACKEND_MAX_REGION_ARGUMENTS];
-    for (size_t i = 0; i < region->argument_count; i++)
-        arguments[i] = (void *)&region->arguments[i];
-    cu_kernel_node node = {.kernel = region->function->handle,
-                           .grid = {region->blocks, 1, 1},
-                           .block = {region->threads, region->rows > 0 ? region->rows : 1, 1},
-                           .shared_bytes = region->shared_bytes,
-                           .arguments = arguments};
-    bool is_sent = false;
-    if (region->is_awaited && !region->prints)
-        TRY(cuda_burst_try_awaited(self, &node, region->argument_count, &is_sent));
-    if (is_sent)
-        return FERRY_OK;
-    TRY(cuda_enqueue(self, &node, region->argument_count, NULL));
-    self->has_printed |= region->prints;
-    self->ending = ENDING_BRIEF;
     return FERRY_OK;
 }

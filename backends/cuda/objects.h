@@ -111,7 +111,10 @@ struct cuda_stream {
     bool has_printed;   /* only the driver's own wait writes a kernel's output */
     cu_graph recording; /* if set, commands become its nodes, and there is no handle */
     cu_node last_node;
-    unsigned regions_alone;   /* awaited in a row, with none of another stream between them */
+    /* For awaited regions. Each set of chains is made for the first that takes one. */
+    struct cuda_chains *signalling_chains;
+    struct cuda_chains *silent_chains;
+    unsigned regions_until_alone;
     struct cuda_burst *burst; /* made for the first */
     bool is_gathering;        /* commands go into the burst */
 };
@@ -246,10 +249,12 @@ ferry_status cuda_image_variable(backend_image *image, const char *name, size_t 
                                  backend_memory **memory);
 ferry_status cuda_image_function(backend_image *image, const char *name,
                                  struct ferry_function *function);
-ferry_status cuda_launch_region(backend_stream *stream, const struct ferry_region *region);
 ferry_status cuda_link_identify(backend_device *device, char **identity);
 ferry_status cuda_link(backend_device *device, const char *const *modules, size_t count,
                        struct backend_binary *binary);
+
+/* region.c */
+ferry_status cuda_launch_region(backend_stream *stream, const struct ferry_region *region);
 
 /* graph.c */
 ferry_status cuda_graph_begin(backend_device *device, bool is_loop, backend_graph **graph,

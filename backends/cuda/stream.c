@@ -2,6 +2,7 @@
 #include <sched.h>
 
 #include "backends/cuda/burst.h"
+#include "backends/cuda/chain.h"
 #include "core/base/clock.h"
 #include "core/base/heap.h"
 
@@ -106,6 +107,8 @@ void cuda_stream_destroy(backend_stream *stream)
         cuda_leave(entered);
     }
     cuda_burst_destroy(self->burst);
+    cuda_chains_destroy(self->signalling_chains);
+    cuda_chains_destroy(self->silent_chains);
     cuda_workspace_return(gpu, self->workspace);
     free(self);
 }

@@ -1,4 +1,5 @@
-/* Blocking regions, which go in one graph with their signal once a thread has the GPU alone. */
+/* Blocking regions, which go as graphs. Those of a thread that has the GPU alone end in a signal.
+ */
 #include <ferry/private.h>
 #include <pthread.h>
 #include <string.h>
@@ -99,18 +100,83 @@ static void *mix_second(void *mixer)
     return NULL;
 }
 
-TEST_ALONE(threads_that_take_turns_launch_their_regions_plainly)
+static void take_turns(struct mixer *mixer)
 {
-    struct mixer mixer = open_mixer();
     pthread_t other;
     pthread_barrier_init(&turn, NULL, 2);
-    ASSERT(pthread_create(&other, NULL, mix_second, &mixer) == 0);
+    ASSERT(pthread_create(&other, NULL, mix_second, mixer) == 0);
     for (unsigned round = 0; round < ROUNDS; round++) {
-        mix(&mixer, round, WORDS);
+        mix(mixer, round, WORDS);
         pthread_barrier_wait(&turn);
         pthread_barrier_wait(&turn);
     }
     pthread_join(other, NULL);
-    ASSERT(graphs() == 0);
+    pthread_barrier_destroy(&turn);
+}
+
+static void go_alone(struct mixer *mixer)
+{
+    for (unsigned round = 0; round < ROUNDS; round++)
+        mix(mixer, round, WORDS);
+}
+
+/* The fake driver refuses the first such call, and the regions must be right all the same. */
+static bool builds_a_signal(void (*run)(struct mixer *), struct mixer *mixer)
+{
+    struct fake_control *fake = fake_control_find();
+    fake->failing_function = "cuGraphAddBatchMemOpNode";
+    run(mixer);
+    return atomic_exchange(&fake->failing_function, NULL) == NULL;
+}
+
+TEST_ALONE(graphs_end_in_a_signal_only_while_a_thread_is_alone)
+{
+    if (fake_control_find() == NULL)
+        test_skip("it needs the fake driver");
+    struct mixer mixer = open_mixer();
+    ASSERT(!builds_a_signal(take_turns, &mixer));
+    ASSERT(graphs() > 0);
+    ASSERT(builds_a_signal(go_alone, &mixer));
     close_mixer(&mixer);
+}
+
+TEST(a_parts_regions_have_ended_when_they_return)
+{
+    ferry_device *parts[2];
+    const ferry_status status = ferry_device_split(NULL, 2, parts);
+    if (status == FERRY_ERROR_UNSUPPORTED)
+        test_skip(ferry_error_message());
+    ASSERT_OK(status);
+    ASSERT_OK(ferry_device_use(parts[1]));
+    struct mixer mixer = open_mixer();
+    go_alone(&mixer);
+    close_mixer(&mixer);
+    ASSERT_OK(ferry_device_use(NULL));
+    ferry_device_release(parts[0]);
+    ferry_device_release(parts[1]);
+}
+
+/* Each load ends with an unload, which destroys the other threads' graphs too. */
+static void *mix_beside_others(void *index)
+{
+    for (int load = 0; load <= *(const int *)index; load++) {
+        struct mixer mixer = open_mixer();
+        for (unsigned round = 0; round < ROUNDS; round++)
+            mix(&mixer, round / 2, round % 3 == 0 ? WORDS : 1 + round % 7);
+        close_mixer(&mixer);
+    }
+    return NULL;
+}
+
+TEST(the_regions_of_several_threads_have_ended_when_they_return)
+{
+    enum { THREADS = 4 };
+    pthread_t threads[THREADS];
+    int indices[THREADS];
+    for (int i = 0; i < THREADS; i++) {
+        indices[i] = i;
+        ASSERT(pthread_create(&threads[i], NULL, mix_beside_others, &indices[i]) == 0);
+    }
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
 }
