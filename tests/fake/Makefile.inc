@@ -57,7 +57,8 @@ write_fake_run = printf '\#!/bin/sh\n%s exec "%s" . %s "%s" %s\n' '$(FAKE_SETTIN
 # The fake GPU takes too long over billions of threads, runs no PTX, and spins too fast for a test
 # that counts on the link.
 tests/language/language.fake-cuda.test: FAKE_ARGUMENTS = -ptx -see_each_others_flags
-tests/cuda/device.fake-cuda.test: FAKE_ARGUMENTS = stand_in/ bursts/ capture/ fault/ green_stream a_host_call_may -ptx
+tests/cuda/device.fake-cuda.test: FAKE_ARGUMENTS = stand_in/ bursts/ capture/ fault/ regions/ \
+	green_stream a_host_call_may -ptx
 tests/conformance/conformance.fake-cuda.test: FAKE_ARGUMENTS = -at_full_size -may_exceed_a_grid
 tests/conformance/conformance.fake-opencl-gpu.test: FAKE_ARGUMENTS = -at_full_size
 tests/unit/sweeps.fake-opencl-gpu.test: FAKE_SETTINGS = SWEEP_STEP=$${SWEEP_STEP-7}
