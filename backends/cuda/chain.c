@@ -234,7 +234,7 @@ ferry_status cuda_chains_launch(struct cuda_chains *chains, cu_stream stream,
     }
     cuda_leave(entered);
     pthread_mutex_unlock(&chains->lock);
-    return cuda_check(result, "launch a burst");
+    return cuda_check(result, launches->count > 1 ? "launch a burst" : "launch a kernel");
 }
 
 /* Like a stream's own write, it has a memory fence before it. */

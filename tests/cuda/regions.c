@@ -1,5 +1,4 @@
-/* Blocking regions, which go as graphs. Those of a thread that has the GPU alone end in a signal.
- */
+/* Blocking regions, which go as graphs once they keep coming. */
 #include <ferry/private.h>
 #include <pthread.h>
 #include <string.h>
@@ -22,6 +21,8 @@ struct mixer {
     ferry_program *program;
     ferry_device *device;
     struct ferry_function function;
+    unsigned shared_bytes;
+    bool prints;
     uint64_t *words;
     uint64_t wanted[WORDS];
 };
@@ -49,16 +50,23 @@ static void close_mixer(const struct mixer *mixer)
     ferry_program_release(mixer->program);
 }
 
-static void mix(struct mixer *mixer, uintptr_t x, unsigned blocks)
+static ferry_status run_region(struct mixer *mixer, uintptr_t x, unsigned blocks)
 {
     void *arguments[] = {(void *)x, mixer->words}; /* NOLINT(performance-no-int-to-ptr) */
     const struct ferry_region region = {.function = &mixer->function,
                                         .blocks = blocks,
                                         .threads = 1,
+                                        .shared_bytes = mixer->shared_bytes,
+                                        .prints = mixer->prints,
                                         .arguments = arguments,
                                         .argument_count = 2};
-    ASSERT_OK(ferry_private_construct(&(struct ferry_construct){
-        .kind = FERRY_REGION, .device = mixer->device, .name = "mix", .region = &region}));
+    return ferry_private_construct(&(struct ferry_construct){
+        .kind = FERRY_REGION, .device = mixer->device, .name = "mix", .region = &region});
+}
+
+static void mix(struct mixer *mixer, uintptr_t x, unsigned blocks)
+{
+    ASSERT_OK(run_region(mixer, x, blocks));
     for (unsigned i = 0; i < blocks; i++)
         mixer->wanted[i] = 3 * mixer->wanted[i] + x;
     ASSERT(memcmp(mixer->words, mixer->wanted, sizeof mixer->wanted) == 0);
@@ -140,7 +148,37 @@ TEST_ALONE(graphs_end_in_a_signal_only_while_a_thread_is_alone)
     close_mixer(&mixer);
 }
 
-TEST(a_parts_regions_have_ended_when_they_return)
+/* Only the driver's own wait writes a kernel's output. */
+TEST_ALONE(a_region_that_prints_takes_no_graph)
+{
+    if (fake_control_find() == NULL)
+        test_skip("it needs the fake driver");
+    struct mixer mixer = open_mixer();
+    mixer.prints = true;
+    go_alone(&mixer);
+    ASSERT(graphs() == 0);
+    close_mixer(&mixer);
+}
+
+TEST_ALONE(a_region_with_too_much_shared_memory_fails_though_it_has_a_graph)
+{
+    struct mixer mixer = open_mixer();
+    go_alone(&mixer);
+    mixer.shared_bytes = 1 << 20;
+    ASSERT_FAILS(run_region(&mixer, 1, WORDS), FERRY_ERROR_LOST, "launch a kernel");
+}
+
+TEST_ALONE(a_graph_that_the_driver_refuses_is_called_a_kernel)
+{
+    if (fake_control_find() == NULL)
+        test_skip("it needs the fake driver");
+    struct mixer mixer = open_mixer();
+    go_alone(&mixer);
+    fake_control_find()->failing_function = "cuGraphLaunch";
+    ASSERT_FAILS(run_region(&mixer, 1, WORDS), FERRY_ERROR_LOST, "launch a kernel");
+}
+
+TEST_ALONE(a_parts_regions_go_as_graphs_with_no_signal)
 {
     ferry_device *parts[2];
     const ferry_status status = ferry_device_split(NULL, 2, parts);
@@ -149,6 +187,8 @@ TEST(a_parts_regions_have_ended_when_they_return)
     ASSERT_OK(status);
     ASSERT_OK(ferry_device_use(parts[1]));
     struct mixer mixer = open_mixer();
+    if (fake_control_find() != NULL)
+        ASSERT(!builds_a_signal(go_alone, &mixer) && graphs() > 0);
     go_alone(&mixer);
     close_mixer(&mixer);
     ASSERT_OK(ferry_device_use(NULL));
