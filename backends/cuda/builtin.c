@@ -94,6 +94,14 @@ static const char plain_text[] = PTX_HEAD
     "    shl.b64 stride, stride, 3;\n"
     COPY_LOOP("WORDS", "u64")
     COPY_LOOP("BYTES", "u8")
+    "}\n"
+    /* The fence covers the writes of the kernels before this one too. */
+    ".visible .entry ferry_signal(.param .u64 word_in)\n"
+    "{\n"
+    "    .reg .b64 word;\n"
+    "    ld.param.u64 word, [word_in];\n"
+    "    membar.sys;\n"
+    "    st.volatile.global.u32 [word], 1;\n"
     "}\n";
 
 #define MOVE_IF(bytes, type, registers) \
@@ -284,8 +292,9 @@ static cu_result load(const char *text, size_t count, const char *const *names,
 ferry_status cuda_builtins_load(struct cuda_gpu *gpu)
 {
     if (gpu->fill == NULL)
-        TRY(cuda_check(load(plain_text, 2, (const char *[]){"ferry_fill", "ferry_copy_pieces"},
-                            (cu_kernel *[]){&gpu->fill, &gpu->copy_pieces}),
+        TRY(cuda_check(load(plain_text, 3,
+                            (const char *[]){"ferry_fill", "ferry_copy_pieces", "ferry_signal"},
+                            (cu_kernel *[]){&gpu->fill, &gpu->copy_pieces, &gpu->signal}),
                        "load Ferry's own kernels"));
     if (gpu->copy_box == NULL)
         TRY(cuda_check(

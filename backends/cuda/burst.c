@@ -150,7 +150,7 @@ ferry_status cuda_burst_add_copy(struct cuda_stream *stream, struct cuda_copied_
 static struct cuda_burst *create(const struct cuda_device *device)
 {
     struct cuda_burst *burst = heap_allocate(sizeof *burst);
-    if (burst == NULL || (burst->chains = cuda_chains_create(device, NULL)) == NULL) {
+    if (burst == NULL || (burst->chains = cuda_chains_create(device, NULL, false)) == NULL) {
         free(burst);
         return NULL;
     }

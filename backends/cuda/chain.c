@@ -14,6 +14,8 @@ enum {
     MOST_OWN_CHAINS = 48, /* past these, a stream builds one only for a new length */
     /* Building takes as long as a hundred launches, so a length or a run must come this often. */
     SIGHTINGS_TO_BUILD = 4,
+    /* A chain of its own saves one kernel only about 1 us a launch, and takes 70 us to build. */
+    SIGHTINGS_OF_ONE_KERNEL = 64,
     RUNS_REMEMBERED = 64,
 };
 
@@ -39,6 +41,7 @@ struct cuda_chains {
     struct cuda_chains *next; /* under all_lock */
     const struct cuda_device *device;
     const unsigned *signal;
+    bool signals_by_kernel;
 
     pthread_mutex_t lock; /* over the rest. Only an unload contends for it. */
     struct chain *by_length[BACKEND_MAX_BURST + 1];
@@ -62,13 +65,15 @@ cu_kernel_node cuda_launches_node(const struct cuda_launches *launches, size_t i
                             .arguments = launches->arguments[index]};
 }
 
-struct cuda_chains *cuda_chains_create(const struct cuda_device *device, const unsigned *signal)
+struct cuda_chains *cuda_chains_create(const struct cuda_device *device, const unsigned *signal,
+                                       bool by_kernel)
 {
     struct cuda_chains *chains = heap_allocate(sizeof *chains);
     if (chains == NULL)
         return NULL;
     chains->device = device;
     chains->signal = signal;
+    chains->signals_by_kernel = by_kernel;
     pthread_mutex_init(&chains->lock, NULL);
     pthread_mutex_lock(&all_lock);
     chains->next = all;
@@ -165,12 +170,12 @@ static struct chain *choose(const struct cuda_chains *chains, size_t length, uin
     return stalest;
 }
 
-static bool keeps_coming(struct cuda_chains *chains, uint64_t key)
+static bool keeps_coming(struct cuda_chains *chains, size_t length, uint64_t key)
 {
     struct sighting *seen = &chains->runs_seen[(key ^ key >> 32) % RUNS_REMEMBERED];
     if (seen->key != key)
         *seen = (struct sighting){key, 0};
-    return ++seen->count % SIGHTINGS_TO_BUILD == 0;
+    return ++seen->count % (length > 1 ? SIGHTINGS_TO_BUILD : SIGHTINGS_OF_ONE_KERNEL) == 0;
 }
 
 static void remember(struct chain *chain, const struct cuda_launches *launches, uint64_t key)
@@ -222,9 +227,10 @@ ferry_status cuda_chains_launch(struct cuda_chains *chains, cu_stream stream,
     struct chain *chain = choose(chains, launches->count, key);
     const bool is_match = chain != NULL && chain->key == key;
     chains->bursts++;
-    chains->needs_chain =
-        chain == NULL ? ++chains->lengths_seen[launches->count] % SIGHTINGS_TO_BUILD == 0
-                      : !is_match && keeps_coming(chains, key) && chains->count < MOST_OWN_CHAINS;
+    chains->needs_chain = chain == NULL
+                              ? ++chains->lengths_seen[launches->count] % SIGHTINGS_TO_BUILD == 0
+                              : !is_match && keeps_coming(chains, launches->count, key) &&
+                                    chains->count < MOST_OWN_CHAINS;
     const bool entered = cuda_enter(chains->device->gpu->context);
     *is_sent = chain != NULL && has_room(chain, launches) && aim(chains, chain, launches);
     if (*is_sent) {
@@ -237,8 +243,21 @@ ferry_status cuda_chains_launch(struct cuda_chains *chains, cu_stream stream,
     return cuda_check(result, launches->count > 1 ? "launch a burst" : "launch a kernel");
 }
 
+static cu_result add_signal_kernel(const struct cuda_chains *chains, const struct chain *chain)
+{
+    cu_pointer word = cuda_pointer(chains->signal);
+    const cu_kernel_node kernel = {.kernel = chains->device->gpu->signal,
+                                   .context = chains->device->context,
+                                   .grid = {1, 1, 1},
+                                   .block = {1, 1, 1},
+                                   .arguments = (void *[]){&word}};
+    cu_node node;
+    return cuda.cuGraphAddKernelNode(&node, chain->outline, &chain->nodes[chain->count - 1], 1,
+                                     &kernel);
+}
+
 /* Like a stream's own write, it has a memory fence before it. */
-static cu_result add_signal(const struct cuda_chains *chains, const struct chain *chain)
+static cu_result add_signal_write(const struct cuda_chains *chains, const struct chain *chain)
 {
     struct cu_word_write write = {.operation = CU_STREAM_MEM_OP_WRITE_VALUE_32,
                                   .address = cuda_pointer(chains->signal),
@@ -266,7 +285,8 @@ static cu_result build(const struct cuda_chains *chains, struct chain *chain,
                                            i > 0 ? &chain->nodes[i - 1] : NULL, i > 0, &node);
     }
     if (result == CUDA_SUCCESS && chains->signal != NULL)
-        result = add_signal(chains, chain);
+        result = chains->signals_by_kernel ? add_signal_kernel(chains, chain)
+                                           : add_signal_write(chains, chain);
     if (result == CUDA_SUCCESS)
         result = cuda.cuGraphInstantiateWithFlags(&executable, outline, 0);
     if (result == CUDA_SUCCESS)

@@ -25,8 +25,9 @@ struct cuda_launches {
 cu_kernel_node cuda_launches_node(const struct cuda_launches *launches, size_t index);
 
 /* The chains of one stream. NULL if memory ran out. Unless `signal` is NULL, each chain ends by
- * setting that pinned word to 1. */
-struct cuda_chains *cuda_chains_create(const struct cuda_device *device, const unsigned *signal);
+ * setting that pinned word to 1: with a kernel if `by_kernel` is set, or else with a write node. */
+struct cuda_chains *cuda_chains_create(const struct cuda_device *device, const unsigned *signal,
+                                       bool by_kernel);
 /* `chains` may be NULL. */
 void cuda_chains_destroy(struct cuda_chains *chains);
 

@@ -77,6 +77,7 @@ struct cuda_gpu {
     cu_context context; /* the primary one */
     cu_kernel fill;
     cu_kernel copy_pieces;
+    cu_kernel signal;
     cu_kernel copy_box;
     cu_kernel loop_begin;
     cu_kernel loop_test; /* NULL without while nodes */
@@ -111,12 +112,12 @@ struct cuda_stream {
     bool has_printed;   /* only the driver's own wait writes a kernel's output */
     cu_graph recording; /* if set, commands become its nodes, and there is no handle */
     cu_node last_node;
-    /* For awaited regions. Each set of chains is made for the first that takes one. */
-    struct cuda_chains *signalling_chains;
-    struct cuda_chains *silent_chains;
+    unsigned waits_until_brisk; /* each that is brief counts it down */
     unsigned regions_until_alone;
-    struct cuda_burst *burst; /* made for the first */
-    bool is_gathering;        /* commands go into the burst */
+    struct cuda_chains *chains_with_write;  /* made for the first region that takes one */
+    struct cuda_chains *chains_with_kernel; /* likewise */
+    struct cuda_burst *burst;               /* made for the first */
+    bool is_gathering;                      /* commands go into the burst */
 };
 
 struct cuda_kernel {

@@ -1,6 +1,5 @@
-/* Launching a compiler's region. One that is awaited at once goes as a chain of one kernel, which
- * the driver takes in less than half the time of a plain launch. docs/internals.md explains how the
- * chain ends. */
+/* Launching a compiler's region. One that is awaited at once may go as a chain that ends with its
+ * signal, which the driver takes faster than a plain launch and a write. */
 #include <stdatomic.h>
 
 #include "backends/cuda/chain.h"
@@ -19,29 +18,37 @@ static bool has_gpu_alone(struct cuda_stream *stream)
     return stream->regions_until_alone == 0;
 }
 
-static bool can_signal(const struct cuda_stream *stream)
+/* The driver launches write nodes slowly from several threads. A kernel can signal in their place,
+ * but would queue behind other streams' blocks on a full GPU. NULL if neither suits. */
+static struct cuda_chains *choose_chains(struct cuda_stream *stream, unsigned blocks)
 {
-    return cuda.cuGraphAddBatchMemOpNode != NULL && stream->device->green == NULL &&
-           __atomic_load_n(stream->workspace->is_done, __ATOMIC_ACQUIRE);
+    const struct cuda_device *device = stream->device;
+    const bool by_kernel = !has_gpu_alone(stream) || cuda.cuGraphAddBatchMemOpNode == NULL;
+    const bool has_room =
+        stream->waits_until_brisk == 0 && blocks <= (unsigned)device->gpu->info.cores;
+    if (device->green != NULL || (by_kernel && !has_room))
+        return NULL;
+    struct cuda_chains **chains =
+        by_kernel ? &stream->chains_with_kernel : &stream->chains_with_write;
+    if (*chains == NULL)
+        *chains = cuda_chains_create(device, stream->workspace->is_done, by_kernel);
+    return *chains;
 }
 
-/* Without memory for the chains, nothing is sent. */
 static ferry_status try_chain(struct cuda_stream *stream, const struct cuda_launches *launch,
                               bool *is_sent)
 {
-    const bool signals = has_gpu_alone(stream) && can_signal(stream);
-    struct cuda_chains **chains = signals ? &stream->signalling_chains : &stream->silent_chains;
-    unsigned *is_done = signals ? stream->workspace->is_done : NULL;
-    if (*chains == NULL && (*chains = cuda_chains_create(stream->device, is_done)) == NULL)
+    struct cuda_chains *chains = choose_chains(stream, launch->shapes[0].grid[0]);
+    unsigned *is_done = stream->workspace->is_done;
+    if (chains == NULL || !__atomic_load_n(is_done, __ATOMIC_ACQUIRE))
         return FERRY_OK;
-    if (signals)
-        __atomic_store_n(is_done, 0, __ATOMIC_RELEASE);
-    const ferry_status status = cuda_chains_launch(*chains, stream->handle, launch, is_sent);
-    const bool will_signal = signals && status == FERRY_OK && *is_sent;
-    if (signals && !will_signal)
+    __atomic_store_n(is_done, 0, __ATOMIC_RELEASE);
+    const ferry_status status = cuda_chains_launch(chains, stream->handle, launch, is_sent);
+    if (status == FERRY_OK && *is_sent)
+        stream->ending = ENDING_CHAIN;
+    else
         __atomic_store_n(is_done, 1, __ATOMIC_RELEASE);
-    stream->ending = will_signal ? ENDING_CHAIN : ENDING_OTHER;
-    cuda_chains_learn(*chains, launch);
+    cuda_chains_learn(chains, launch);
     return status;
 }
 

@@ -9,6 +9,9 @@
 /* A kernel that faults never signals, so a long wait is left to the driver, which sees that. */
 enum { SIGNAL_PATIENCE_NS = 1000000, YIELD_PERIOD_NS = 50000, SPINS_PER_CLOCK_READ = 128 };
 
+/* A stream is brisk while its last waits were all brief, which shows that the GPU has room. */
+enum { BRIEF_WAIT_NS = 20000, WAITS_TO_BE_BRISK = 16 };
+
 /* Commands would go into the application's graph, and the first look at their fence would spoil it.
  * The legacy stream is out of use while any blocking stream is captured. */
 static ferry_status refuse_capture(cu_stream handle)
@@ -107,15 +110,15 @@ void cuda_stream_destroy(backend_stream *stream)
         cuda_leave(entered);
     }
     cuda_burst_destroy(self->burst);
-    cuda_chains_destroy(self->signalling_chains);
-    cuda_chains_destroy(self->silent_chains);
+    cuda_chains_destroy(self->chains_with_write);
+    cuda_chains_destroy(self->chains_with_kernel);
     cuda_workspace_return(gpu, self->workspace);
     free(self);
 }
 
 /* The word arrives before the driver learns that the kernel has ended, and takes none of its locks.
  */
-static bool await_signal(const unsigned *word, unsigned value)
+static bool await_signal(struct cuda_stream *stream, const unsigned *word, unsigned value)
 {
     const int64_t start = clock_now();
     int64_t yielded = start;
@@ -126,6 +129,8 @@ static bool await_signal(const unsigned *word, unsigned value)
             clock_relax();
         }
         const int64_t now = clock_now();
+        if (now - start > BRIEF_WAIT_NS)
+            stream->waits_until_brisk = WAITS_TO_BE_BRISK;
         if (now - start > SIGNAL_PATIENCE_NS)
             return false;
         if (now - yielded > YIELD_PERIOD_NS) {
@@ -155,12 +160,15 @@ ferry_status cuda_stream_wait(backend_stream *stream)
     if (self->has_printed)
         self->ending = ENDING_OTHER;
     self->has_printed = false;
+    self->waits_until_brisk -= self->waits_until_brisk > 0;
     if (self->ending == ENDING_BRIEF)
         signal_from_stream(self);
     const struct cuda_workspace *workspace = self->workspace;
-    if ((self->ending == ENDING_SIGNAL && await_signal(workspace->signal, workspace->ticket)) ||
-        (self->ending == ENDING_CHAIN && await_signal(workspace->is_done, 1)))
+    if ((self->ending == ENDING_SIGNAL &&
+         await_signal(self, workspace->signal, workspace->ticket)) ||
+        (self->ending == ENDING_CHAIN && await_signal(self, workspace->is_done, 1)))
         return FERRY_OK;
+    self->waits_until_brisk = WAITS_TO_BE_BRISK;
     const bool entered = cuda_enter(self->needed_context);
     const cu_result result = cuda.cuStreamSynchronize(self->handle);
     cuda_leave(entered);

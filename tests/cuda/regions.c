@@ -2,13 +2,16 @@
 #include <ferry/private.h>
 #include <pthread.h>
 #include <string.h>
+#include <time.h>
 
 #include "backends/cuda/objects.h"
+#include "core/api/defaults.h"
 #include "core/program/program.h"
+#include "core/queue/queue.h"
 #include "tests/cuda/common.h"
 #include "tests/fake/control.h"
 
-enum { WORDS = 64, ROUNDS = 100 };
+enum { WORDS = 256, ROUNDS = 100 };
 
 static const char portable[] =
     "FERRY_KERNEL(mix, index(i), value(uint64_t, x), inout(uint64_t, a)) {}";
@@ -23,6 +26,8 @@ struct mixer {
     struct ferry_function function;
     unsigned shared_bytes;
     bool prints;
+    unsigned waits_until_brisk; /* for each region of mix_as_told */
+    unsigned blocks;            /* likewise */
     uint64_t *words;
     uint64_t wanted[WORDS];
 };
@@ -96,13 +101,27 @@ TEST(a_lone_threads_regions_have_ended_when_they_return)
     }
 }
 
+static struct cuda_stream *own_stream(void)
+{
+    ferry_queue *queue;
+    ASSERT_OK(queue_resolve(FERRY_SYNC, __func__, &queue));
+    return cuda_stream_of(queue->stream);
+}
+
+/* How long a wait takes is not the test's to choose, so it sets the count itself. */
+static void mix_as_told(struct mixer *mixer, uintptr_t x)
+{
+    own_stream()->waits_until_brisk = mixer->waits_until_brisk;
+    mix(mixer, x, mixer->blocks);
+}
+
 static pthread_barrier_t turn;
 
 static void *mix_second(void *mixer)
 {
     for (unsigned round = 0; round < ROUNDS; round++) {
         pthread_barrier_wait(&turn);
-        mix(mixer, round, WORDS);
+        mix_as_told(mixer, round);
         pthread_barrier_wait(&turn);
     }
     return NULL;
@@ -114,7 +133,7 @@ static void take_turns(struct mixer *mixer)
     pthread_barrier_init(&turn, NULL, 2);
     ASSERT(pthread_create(&other, NULL, mix_second, mixer) == 0);
     for (unsigned round = 0; round < ROUNDS; round++) {
-        mix(mixer, round, WORDS);
+        mix_as_told(mixer, round);
         pthread_barrier_wait(&turn);
         pthread_barrier_wait(&turn);
     }
@@ -128,23 +147,87 @@ static void go_alone(struct mixer *mixer)
         mix(mixer, round, WORDS);
 }
 
-/* The fake driver refuses the first such call, and the regions must be right all the same. */
-static bool builds_a_signal(void (*run)(struct mixer *), struct mixer *mixer)
+TEST_ALONE(threads_signal_by_kernel_only_while_the_gpu_has_room)
 {
-    struct fake_control *fake = fake_control_find();
-    fake->failing_function = "cuGraphAddBatchMemOpNode";
-    run(mixer);
-    return atomic_exchange(&fake->failing_function, NULL) == NULL;
+    struct mixer mixer = open_mixer();
+    const ferry_device_info *info;
+    ASSERT_OK(ferry_device_describe(mixer.device, &info));
+    if (info->cores >= WORDS)
+        test_skip("no region of this test fills the GPU");
+    mixer.blocks = (unsigned)info->cores + 1;
+    take_turns(&mixer);
+    ASSERT(own_stream()->ending == ENDING_SIGNAL);
+    mixer.blocks--;
+    mixer.waits_until_brisk = 1;
+    take_turns(&mixer);
+    ASSERT(own_stream()->ending == ENDING_SIGNAL && own_stream()->chains_with_kernel == NULL);
+    ASSERT(graphs() == 0);
+    mixer.waits_until_brisk = 0;
+    take_turns(&mixer);
+    ASSERT(own_stream()->ending == ENDING_CHAIN && own_stream()->chains_with_kernel != NULL);
+    ASSERT(*own_stream()->workspace->is_done == 1);
+    close_mixer(&mixer);
 }
 
-TEST_ALONE(graphs_end_in_a_signal_only_while_a_thread_is_alone)
+/* The fake driver refuses the first write node, and the regions must be right all the same. */
+TEST_ALONE(a_write_node_is_for_a_thread_that_is_alone)
+{
+    struct fake_control *fake = fake_control_find();
+    if (fake == NULL)
+        test_skip("it needs the fake driver");
+    struct mixer mixer = open_mixer();
+    mixer.blocks = 1;
+    fake->failing_function = "cuGraphAddBatchMemOpNode";
+    take_turns(&mixer);
+    ASSERT(fake->failing_function != NULL);
+    go_alone(&mixer);
+    ASSERT(fake->failing_function == NULL && own_stream()->ending == ENDING_CHAIN);
+    close_mixer(&mixer);
+}
+
+static void *signal_late(void *word)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 300000}, NULL);
+    __atomic_store_n((unsigned *)word, 1, __ATOMIC_RELEASE);
+    return NULL;
+}
+
+TEST_ALONE(only_brief_waits_make_a_stream_brisk)
+{
+    struct cuda_stream *stream = own_stream();
+    unsigned *is_done = stream->workspace->is_done;
+    ASSERT_OK(cuda_stream_wait((backend_stream *)stream)); /* in the driver */
+    const unsigned waits = stream->waits_until_brisk;
+    ASSERT(waits > 1);
+    stream->ending = ENDING_CHAIN;
+    for (unsigned left = waits; left-- > 0;) {
+        ASSERT_OK(cuda_stream_wait((backend_stream *)stream));
+        ASSERT(stream->waits_until_brisk == left);
+    }
+    /* A wait that begins after the signal is brief, so one try may not do. */
+    for (int tries = 0; tries < ROUNDS && stream->waits_until_brisk == 0; tries++) {
+        pthread_t other;
+        *is_done = 0;
+        ASSERT(pthread_create(&other, NULL, signal_late, is_done) == 0);
+        ASSERT_OK(cuda_stream_wait((backend_stream *)stream));
+        pthread_join(other, NULL);
+    }
+    ASSERT(stream->waits_until_brisk == waits);
+}
+
+TEST_ALONE(regions_that_come_a_few_times_share_one_graph)
 {
     if (fake_control_find() == NULL)
         test_skip("it needs the fake driver");
     struct mixer mixer = open_mixer();
-    ASSERT(!builds_a_signal(take_turns, &mixer));
-    ASSERT(graphs() > 0);
-    ASSERT(builds_a_signal(go_alone, &mixer));
+    go_alone(&mixer);
+    const long before = graphs();
+    for (unsigned round = 0; round < ROUNDS; round++)
+        mix(&mixer, round, 1 + round % 10);
+    ASSERT(graphs() == before);
+    for (unsigned round = 0; round < 2 * ROUNDS; round++)
+        mix(&mixer, round, 1 + round % 2);
+    ASSERT(graphs() > before);
     close_mixer(&mixer);
 }
 
@@ -178,7 +261,7 @@ TEST_ALONE(a_graph_that_the_driver_refuses_is_called_a_kernel)
     ASSERT_FAILS(run_region(&mixer, 1, WORDS), FERRY_ERROR_LOST, "launch a kernel");
 }
 
-TEST_ALONE(a_parts_regions_go_as_graphs_with_no_signal)
+TEST_ALONE(a_parts_regions_are_launched_plainly)
 {
     ferry_device *parts[2];
     const ferry_status status = ferry_device_split(NULL, 2, parts);
@@ -187,9 +270,8 @@ TEST_ALONE(a_parts_regions_go_as_graphs_with_no_signal)
     ASSERT_OK(status);
     ASSERT_OK(ferry_device_use(parts[1]));
     struct mixer mixer = open_mixer();
-    if (fake_control_find() != NULL)
-        ASSERT(!builds_a_signal(go_alone, &mixer) && graphs() > 0);
     go_alone(&mixer);
+    ASSERT(own_stream()->ending == ENDING_SIGNAL);
     close_mixer(&mixer);
     ASSERT_OK(ferry_device_use(NULL));
     ferry_device_release(parts[0]);
@@ -201,8 +283,10 @@ static void *mix_beside_others(void *index)
 {
     for (int load = 0; load <= *(const int *)index; load++) {
         struct mixer mixer = open_mixer();
-        for (unsigned round = 0; round < ROUNDS; round++)
-            mix(&mixer, round / 2, round % 3 == 0 ? WORDS : 1 + round % 7);
+        for (unsigned round = 0; round < ROUNDS; round++) {
+            mixer.blocks = round % 3 == 0 ? WORDS : 1 + round % 7;
+            mix_as_told(&mixer, round / 2);
+        }
         close_mixer(&mixer);
     }
     return NULL;

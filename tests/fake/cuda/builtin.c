@@ -104,6 +104,11 @@ static void test_loop(const struct fake_launch *launch)
     *(bool *)host_address(word_argument(launch, 1)) = false;
 }
 
+static void send_signal(const struct fake_launch *launch)
+{
+    __atomic_store_n((unsigned *)host_address(word_argument(launch, 0)), 1, __ATOMIC_RELEASE);
+}
+
 const struct fake_entry *builtin_find(const char *ptx, const char *name)
 {
     static const struct {
@@ -112,6 +117,7 @@ const struct fake_entry *builtin_find(const char *ptx, const char *name)
     } builtins[] = {{"ferry_fill", {fill, 3, {8, 8, CELL_BYTES}}},
                     {"ferry_copy_pieces",
                      {copy_pieces, 1, {CUDA_COPIED_PIECES * sizeof(struct cuda_copied_piece)}}},
+                    {"ferry_signal", {send_signal, 1, {8}}},
                     {"ferry_copy_box",
                      {copy_box, 4, {8, 8, sizeof(struct box_plan), sizeof(struct cuda_box_end)}}},
                     {"ferry_loop_begin", {begin_loop, 2, {8, sizeof(struct cuda_loop_state)}}},
