@@ -12,6 +12,7 @@ frontends_gcc_libgomp_plugin_nvptx_so_1_la_SOURCES = \
 	frontends/gcc/packet.c frontends/gcc/packet.h \
 	frontends/gcc/plugin.c \
 	frontends/gcc/registry.c frontends/gcc/registry.h \
+	frontends/gcc/search.c frontends/gcc/search.h \
 	frontends/gcc/stacks.c frontends/gcc/stacks.h \
 	frontends/gcc/stream.c frontends/gcc/stream.h \
 	frontends/gcc/tool.c frontends/gcc/tool.h

@@ -184,7 +184,7 @@ static void finish(const struct construct *construct)
     pthread_mutex_lock(&stream->lock);
     stream_drain(stream);
     if (construct->search != NULL)
-        geometry_learn(construct->search, clock_now() - construct->launch_time);
+        search_learn(construct->search, clock_now() - construct->launch_time);
     pthread_mutex_unlock(&stream->lock);
 }
 

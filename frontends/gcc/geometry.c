@@ -1,9 +1,4 @@
-/* The geometry of a region.
- *
- * GCC does not tell a loop's length, so the usual choice is enough gangs for any loop. A short loop
- * then spends most of its time on gangs that have nothing to do, and more so with a reduction, for
- * which each gang takes its turn at one word. So a region that runs again and again with the same
- * arguments tries half as many, for as long as that pays. */
+/* The geometry of a region. */
 #include "frontends/gcc/geometry.h"
 
 #include "frontends/common/report.h"
@@ -14,15 +9,6 @@ enum {
     MOST_WIDE_WORKERS = 15, /* of more than a warp, since each needs one of 16 barriers */
     USUAL_WAVES = 2,
     USUAL_TEAM_WARPS = 8,
-};
-
-enum {
-    RUNS_OF_TRIAL = 4,
-    MOST_HALVINGS = 4,
-    LONGEST_SEARCHED_NS = 2000000,
-    GAIN_SHARE = 32,    /* of the time, which a halving must save */
-    NOISE_NS = 20000,   /* by which a run may be late for other reasons than its work */
-    MOST_SLOW_RUNS = 3, /* in a row, after which the work is taken to have grown */
 };
 
 enum {
@@ -89,35 +75,6 @@ bool geometry_of_gangs(const struct kernel *kernel, const unsigned *given,
     if (search != NULL)
         region->blocks = most(region->blocks >> search->halvings, 1);
     return search != NULL;
-}
-
-/* Equal arguments may still point to a loop's bounds, which can grow. */
-static void watch_choice(struct search *search, int64_t nanoseconds)
-{
-    search->runs = nanoseconds > search->best + search->best / 2 + NOISE_NS ? search->runs + 1 : 0;
-    if (search->runs == MOST_SLOW_RUNS || nanoseconds > 2 * (int64_t)LONGEST_SEARCHED_NS)
-        search->halvings = 0;
-}
-
-void geometry_learn(struct search *search, int64_t nanoseconds)
-{
-    if (search->is_over) {
-        watch_choice(search, nanoseconds);
-        return;
-    }
-    if (search->runs == 0 || nanoseconds < search->least)
-        search->least = nanoseconds;
-    if (++search->runs < RUNS_OF_TRIAL)
-        return;
-    search->runs = 0;
-    if (search->halvings > 0 && search->least > search->best - search->best / GAIN_SHARE) {
-        search->halvings--;
-        search->is_over = true;
-        return;
-    }
-    search->best = search->least;
-    search->is_over = search->best > LONGEST_SEARCHED_NS || search->halvings == MOST_HALVINGS;
-    search->halvings += !search->is_over;
 }
 
 /* The device code runs more teams than there are blocks by itself, one after another. */

@@ -4,6 +4,7 @@
 
 #include "frontends/gcc/abi.h"
 #include "frontends/gcc/gpu.h"
+#include "frontends/gcc/search.h"
 
 /* A region's device code on one GPU. */
 struct kernel {
@@ -13,17 +14,6 @@ struct kernel {
     const char *name;
     unsigned shared_bytes; /* that an OpenMP region expects */
     bool prints;
-};
-
-/* The search for the best number of gangs, for one region with one set of arguments. It starts as
- * zeros. */
-struct search {
-    uint64_t values;   /* a hash of the small values that the region was given */
-    unsigned runs;     /* with the present number */
-    unsigned halvings; /* of the usual number */
-    bool is_over;
-    int64_t least; /* of those runs' times */
-    int64_t best;  /* of the number that was best before */
 };
 
 /* One step of a hash. */
@@ -37,9 +27,6 @@ static inline uint64_t geometry_mix(uint64_t hash, uint64_t word)
  * search's, which may be NULL. */
 bool geometry_of_gangs(const struct kernel *kernel, const unsigned *given,
                        const struct search *search, struct ferry_region *region);
-
-/* Tells the search how long its choice took. */
-void geometry_learn(struct search *search, int64_t nanoseconds);
 
 /* For OpenMP, where each thread is a warp. `launch` is libgomp's list of clauses. */
 void geometry_of_teams(const struct kernel *kernel, void *const *launch,

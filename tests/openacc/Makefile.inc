@@ -34,3 +34,10 @@ openacc-programs: $(OPENACC_BINARIES)
 $(openacc_runs): %.test: %.sh tools/ferry$(EXEEXT) $(standin_LTLIBRARIES) $(FAKE_DRIVERS) \
 	tests/support/probe$(EXEEXT) $(OPENACC_BINARIES)
 	$(AM_V_at)$(MKDIR_P) $(@D) && printf '#!/bin/sh\nexec "%s"\n' '$<' >$@ && chmod +x $@
+
+check_PROGRAMS += tests/openacc/search
+tests_openacc_search_SOURCES = tests/openacc/search.c frontends/gcc/search.c
+tests_openacc_search_CFLAGS = $(AM_CFLAGS)
+tests_openacc_search_LDADD = $(TEST_SUPPORT) libferry.la
+tests_openacc_search_LDFLAGS = -no-install
+TESTS += tests/openacc/search
