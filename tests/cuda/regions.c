@@ -6,6 +6,7 @@
 
 #include "backends/cuda/objects.h"
 #include "core/api/defaults.h"
+#include "core/base/clock.h"
 #include "core/program/program.h"
 #include "core/queue/queue.h"
 #include "tests/cuda/common.h"
@@ -185,6 +186,41 @@ TEST_ALONE(a_write_node_is_for_a_thread_that_is_alone)
     close_mixer(&mixer);
 }
 
+TEST_ALONE(a_driver_without_write_nodes_signals_by_kernel)
+{
+    setenv("FAKE_LACKS", "cuGraphAddBatchMemOpNode", 1);
+    if (fake_control_find() == NULL)
+        test_skip("it needs the fake driver");
+    struct mixer mixer = open_mixer();
+    mixer.blocks = 1;
+    for (unsigned round = 0; round < ROUNDS; round++)
+        mix_as_told(&mixer, round);
+    ASSERT(own_stream()->ending == ENDING_CHAIN && own_stream()->chains_with_write == NULL);
+    close_mixer(&mixer);
+}
+
+TEST_ALONE(no_chain_is_sent_while_an_earlier_one_has_yet_to_signal)
+{
+    struct mixer mixer = open_mixer();
+    go_alone(&mixer);
+    *own_stream()->workspace->is_done = 0;
+    mix(&mixer, 1, WORDS);
+    ASSERT(own_stream()->ending == ENDING_SIGNAL);
+    close_mixer(&mixer);
+}
+
+TEST_ALONE(a_fault_before_the_signalling_kernel_names_its_region)
+{
+    if (fake_control_find() == NULL)
+        test_skip("it needs the fake driver");
+    struct mixer mixer = open_mixer();
+    mixer.blocks = 1;
+    take_turns(&mixer);
+    own_stream()->waits_until_brisk = 0;
+    fake_control_find()->faults = true;
+    ASSERT_FAILS(run_region(&mixer, 1, 1), FERRY_ERROR_LOST, "mix");
+}
+
 static void *signal_late(void *word)
 {
     nanosleep(&(struct timespec){.tv_nsec = 300000}, NULL);
@@ -204,12 +240,15 @@ TEST_ALONE(only_brief_waits_make_a_stream_brisk)
         ASSERT_OK(cuda_stream_wait((backend_stream *)stream));
         ASSERT(stream->waits_until_brisk == left);
     }
-    /* A wait that begins after the signal is brief, so one try may not do. */
-    for (int tries = 0; tries < ROUNDS && stream->waits_until_brisk == 0; tries++) {
+    /* One try may not do. A wait that begins late is brief, and one of 1 ms goes to the driver. */
+    for (int tries = 0; tries < 50 * ROUNDS && stream->waits_until_brisk == 0; tries++) {
         pthread_t other;
         *is_done = 0;
         ASSERT(pthread_create(&other, NULL, signal_late, is_done) == 0);
+        const int64_t start = clock_now();
         ASSERT_OK(cuda_stream_wait((backend_stream *)stream));
+        if (clock_now() - start >= 1000000)
+            stream->waits_until_brisk = 0;
         pthread_join(other, NULL);
     }
     ASSERT(stream->waits_until_brisk == waits);
